@@ -416,3 +416,18 @@ def test_a_terminal_shows_progress_and_termination_leaves_no_draft(tmp_path):
     assert "━".encode() in shown
     assert files == 2
     assert list(tmp_path.iterdir()) == [reference]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the threads in /proc")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_that_another_thread_takes_still_stops_it(tmp_path, name):
+    reference, number = write(tmp_path / "ref", [A] * 50_000), getattr(signal, name)
+    words = [*PROGRAM, "score", reference, "-sl", "-o", tmp_path / "out"]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdin.write(f"{A}\n".encode() * 40_000)
+        process.stdin.flush()
+        time.sleep(0.3)  # by now it waits for the rest
+        threads = set(map(int, os.listdir(f"/proc/{process.pid}/task")))
+        os.kill(max(threads - {process.pid}), number)  # Linux prefers the thread that is named
+        assert (process.wait(5), process.stderr.read()) == (128 + number, b"")
+    assert list(tmp_path.iterdir()) == [reference]

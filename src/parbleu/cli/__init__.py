@@ -14,6 +14,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from parbleu.cli import output
+from parbleu.cli.stopping import stop_on_signals
 from parbleu.errors import InputError, InputWarning, MissingExtraError
 from parbleu.version import __version__
 
@@ -40,15 +41,10 @@ class _Parser(argparse.ArgumentParser):
 def program() -> int:
     """`main`, for a process that ends with it."""
     gc.set_threshold(100_000)  # rows make no cycles, and looking for some slows every reader
-    signal.signal(signal.SIGTERM, _terminate)
+    stop_on_signals()
     status = main()
     gc.freeze()  # or the interpreter searches everything once more on its way out
     return status
-
-
-def _terminate(number: int, _: object) -> None:
-    """Stop as for Ctrl-C, which leaves no draft of a file behind."""
-    raise KeyboardInterrupt(number)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -3,7 +3,12 @@
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 from hypothesis import strategies as st
+
+from parbleu.counting.tally import TALLY_SIZE
+from parbleu.metrics.metric import scorer_of
+from parbleu.segments.rows import corpus_rows
 
 ROOT = Path(__file__).resolve().parents[1]
 A, Z, X = "the red boat left the port", "we ate warm bread at noon", "no word here is right ok"
@@ -52,3 +57,10 @@ def textbook_matches(hypothesis, references, n):
 def random_texts(rng, count, words="a b c d e f the . it's 1.5 é", longest=12):
     vocabulary = words.split()
     return [" ".join(rng.choices(vocabulary, k=rng.randint(0, longest))) for _ in range(count)]
+
+
+def counts_of_each(metric, hypotheses, references):
+    """The formula's counts, with a row for each segment."""
+    scorer = scorer_of(metric)
+    _, totals = scorer.count(corpus_rows(hypotheses, references), "totals")
+    return np.reshape(totals, (-1, scorer.width))[:, TALLY_SIZE:]

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import A, X, Z, random_texts, tricky_text
 
-from parbleu import BLEU, CHRF, TER, InputError, corpus_bleu, sentence_bleu
+from parbleu import BLEU, CHRF, TER, InputError, InputWarning, corpus_bleu, sentence_bleu
 from parbleu.core.formulas import SMOOTHINGS
 from parbleu.metrics.conventions import CONVENTIONS
 
@@ -90,8 +90,8 @@ def test_a_perfect_match_is_exactly_100(texts):
 
 def test_decomposed_accents_match_composed_ones():
     text = "le café est très près du marché"
-    result = sentence_bleu(unicodedata.normalize("NFD", text), text)
-    assert (result.score, result.stats.tally.normalized_texts) == (100, 1)
+    with pytest.warns(InputWarning, match="NFC"):
+        assert sentence_bleu(unicodedata.normalize("NFD", text), text).score == 100
     assert sentence_bleu(unicodedata.normalize("NFD", text).split(), text.split()).score == 100
     assert sentence_bleu(unicodedata.normalize("NFD", text), text, normalize=False).score < 9
 
@@ -101,6 +101,7 @@ def test_no_match_is_0_under_every_smoothing(smooth):
     assert sentence_bleu("zzz", "yes", smooth=smooth).score == 0
 
 
+@pytest.mark.filterwarnings("ignore::parbleu.InputWarning")
 @given(tricky_text, tricky_text, st.sampled_from([*SMOOTHINGS]), st.sampled_from([*CONVENTIONS]))
 def test_bleu_stays_within_its_range(hypothesis, reference, smooth, convention):
     assert (
@@ -114,24 +115,22 @@ def test_batches_add_as_counts():
     assert metric.score(stats).score == near(60.6531)
     with pytest.raises(InputError, match="case:mixed against case:lc"):
         stats + BLEU(lowercase=True).stats([A], [A])
-    with pytest.raises(InputError, match="13a and zh"):
-        stats + metric.stats([CHINESE[0]], [CHINESE[1]])
+    with pytest.raises(InputError, match="text and another is tokens"):
+        stats + metric.stats([A.split()], [A.split()])
     with pytest.raises(InputError, match="different settings"):
         CHRF().score(stats)
 
 
 def tokenizer_of(references, **settings):
-    return corpus_bleu(references, references, **settings).stats.tokenizer
+    return corpus_bleu(references, references, **settings).signature_fields["tok"]
 
 
 def test_the_choice_follows_the_whole_input_in_any_order():
-    assert tokenizer_of([A] * 991 + [CHINESE[0]] * 9) == "13a"
-    assert tokenizer_of([A] * 5000 + [CHINESE[0]] * 900) == "zh"
-    assert tokenizer_of([JAPANESE[0]] * 70 + [A] * 30 + ["2020"] * 50) == "char"
+    assert tokenizer_of([A] * 991 + [CHINESE[0]] * 9) == "mixed[13a,zh]"
+    assert tokenizer_of([A] * 500 + [CHINESE[0]] * 9000) == "zh"
+    assert tokenizer_of([JAPANESE[0]] * 90 + [A] * 10 + ["2020"] * 50) == "char"
     assert tokenizer_of(["วันนี้อากาศดีมาก"]) == "char"
     assert tokenizer_of(["오늘 날씨가 좋다"]) == "13a"
-    with pytest.raises(InputError, match=r"tokenize=.*--by"):
-        tokenizer_of([JAPANESE[0], A])
 
 
 @pytest.mark.parametrize(
@@ -158,7 +157,8 @@ def test_ter_splits_unspaced_scripts_by_itself():
         == TER(lang="zh").sentence(*CHINESE).score
         == near(expected.score)
     )
-    assert TER(asian_support=False).sentence(*CHINESE).score == 100
+    with pytest.warns(InputWarning, match="does not cut"):
+        assert TER(asian_support=False).sentence(*CHINESE).score == 100
 
 
 @pytest.mark.parametrize(

@@ -111,13 +111,7 @@ def test_many_batches_on_any_number_of_threads(run):
     assert printed == {f"{peer_score():.9f}\n"}
 
 
-def test_a_stream_that_changes_script_is_an_error(run):
-    text = write("text", [A] * 3000 + ["今天下午我们去公园散步。"] * 3000)
-    for mode in ([], ["-sl"], ["-ci"]):
-        assert "-tok" in run("score", text, "-i", text, *mode, code=1).err
-
-
-def test_groups_in_several_scripts_have_no_pooled_score(run):
+def test_groups_in_several_scripts_also_have_a_pooled_score(run):
     records = [
         ("en", "the red boat left the dock", A),
         ("zh", "今天下午我们去学校散步。", "今天下午我们去公园散步。"),
@@ -130,6 +124,7 @@ def test_groups_in_several_scripts_have_no_pooled_score(run):
     assert [row[1:4] for row in csv.reader(io.StringIO(run(*words).out))][1:] == [
         ["en", "1", "75.98"],
         ["zh", "1", "63.40"],
+        ["(all)", "2", f"{100 * (15 / 18 * 12 / 16 * 9 / 14 * 6 / 12) ** 0.25:.2f}"],
     ]
     assert run(*words, "-sl").out.split()[1:] == ["1,en,75.98", "2,zh,63.40"]
 
@@ -205,8 +200,10 @@ def test_other_notices(run):
     tokenized = [text.replace(".", " .") for text in clean]
     assert "tokenized already" in notices(tokenized)
     assert notices(tokenized, "--force") == notices(tokenized, "-q") == ""
-    assert "are empty, such as line 3" in notices([*clean[:2], "", *clean[3:]])
-    assert "better than their own, such as line 6" in notices([*clean[:5], *clean[6:], X])
+    assert "no output in 1 of 24 segments (4.17%), such as line 3" in notices(
+        [*clean[:2], "", *clean[3:]]
+    )
+    assert "such as line 6" in notices([*clean[:5], *clean[6:], X])
     assert "NFC" in notices(["cafe\u0301"], references=["café"])
     assert "-tok auto" in notices(["今天"], "-tok", "13a", references=["今天"])
     assert "no effect" in notices(clean, "-m", "chrf", "-lc")
@@ -371,13 +368,12 @@ CHINESE = "今天下午我们去公园散步。"
 @pytest.mark.parametrize(
     ("references", "flags", "notice"),
     [
-        ([A, ""], "", "1 of 2 segments (50%) have text, but a blank reference"),
+        ([A, ""], "", "ref: a blank reference for an output in 1 of 2 segments"),
         ([A, Z], "--signature nrefs:2|tok:13a", "has nrefs:2"),
         ([A, Z], "-parn 9", "no effect without --paired-ar"),
         ([A, Z], "-m chrf --convention nltk", "is for BLEU"),
-        ([CHINESE] * 2, "-m ter -l zh-en", "use --ter-normalized"),
-        ([CHINESE] * 2, "--convention nltk", "use -tok auto"),
-        ([CHINESE, A], "--by hyp", "no score for all"),
+        ([CHINESE] * 2, "-m ter -l zh-en", "--ter-normalized"),
+        ([CHINESE] * 2, "--convention nltk", "-tok auto"),
     ],
 )
 def test_more_notices(run, references, flags, notice):
@@ -397,7 +393,7 @@ def test_a_bad_flag_is_one_line(run):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pseudo-terminals")
-def test_a_terminal_shows_progress_and_termination_leaves_no_draft(tmp_path):
+def test_a_terminal_shows_progress_until_it_is_stopped(tmp_path):
     terminal, screen = os.openpty()
     reference = write(tmp_path / "ref", [A] * 50_000)
     words = [*PROGRAM, "score", reference, "-sl", "-o", tmp_path / "out"]
@@ -406,7 +402,6 @@ def test_a_terminal_shows_progress_and_termination_leaves_no_draft(tmp_path):
         os.close(screen)
         process.stdin.write(f"{A}\n".encode() * 40_000)  # and then it waits for the rest
         shown = os.read(terminal, 4096) if select.select([terminal], [], [], 60)[0] else b""
-        files = len(list(tmp_path.iterdir()))
         process.terminate()
         with suppress(OSError):  # a terminal that nobody reads would block the process
             while more := os.read(terminal, 4096):
@@ -414,7 +409,6 @@ def test_a_terminal_shows_progress_and_termination_leaves_no_draft(tmp_path):
         assert process.wait(60) == 143
     os.close(terminal)
     assert "━".encode() in shown
-    assert files == 2
     assert list(tmp_path.iterdir()) == [reference]
 
 
@@ -431,3 +425,16 @@ def test_a_signal_that_another_thread_takes_still_stops_it(tmp_path, name):
         os.kill(max(threads - {process.pid}), number)  # Linux prefers the thread that is named
         assert (process.wait(5), process.stderr.read()) == (128 + number, b"")
     assert list(tmp_path.iterdir()) == [reference]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_termination_leaves_no_draft(tmp_path):
+    words = [*PROGRAM, "rerank", "-", "-n", "2", "-o", tmp_path / "out"]
+    with subprocess.Popen(words, stdin=subprocess.PIPE) as process:
+        while not list(tmp_path.iterdir()):
+            assert process.poll() is None
+            time.sleep(0.01)
+        time.sleep(0.1)
+        process.terminate()
+        assert process.wait(30) == 143
+    assert not list(tmp_path.iterdir())

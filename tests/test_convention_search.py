@@ -16,7 +16,7 @@ from parbleu import BLEU, InputError
 from parbleu.analysis import conventions
 from parbleu.analysis.conventions import find_matches, under_every_convention
 from parbleu.metrics.conventions import CONVENTIONS, Convention
-from parbleu.report.conventions import conventions_table, matches_table
+from parbleu.report.conventions import matches_table
 from parbleu.tokenizers import Dialect
 
 FILES = ROOT / "examples/systems/literal.txt", ROOT / "examples/reference.txt"
@@ -53,11 +53,8 @@ def test_an_override_is_no_difference():
     assert all("case:lc" in row.signature for row in rows)
 
 
-def test_a_convention_that_cannot_score_says_why():
-    rows = under_every_convention(MIXED, MIXED)
-    assert [row.convention for row in rows if row.score is None] == ["default"]
-    assert "mix scripts" in conventions_table(rows).notes[0]
-    assert find_matches("100.0", MIXED, MIXED)[0].settings["convention"] != "default"
+def test_every_convention_scores_a_mixture_of_scripts():
+    assert None not in [row.score for row in under_every_convention(MIXED, MIXED)]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,9 @@ import pytest
 
 from parbleu import BLEU, CHRF, NIST, TER
 
+# The cases are odd on purpose.
+pytestmark = pytest.mark.filterwarnings("ignore::parbleu.InputWarning")
+
 KEEP_CASE = {"lowercase": False}
 BLEU_VALUES = [
     ("sacrebleu", ["sacrebleu", "default"], 1, {}),
@@ -96,7 +99,6 @@ def test_sentence_bleu(golden, convention, path, scale):
     check(golden, path, lambda *pair: list(BLEU(convention=convention).sentences(*pair)), scale)
 
 
-@pytest.mark.filterwarnings("ignore:mteval cannot cut")
 @pytest.mark.parametrize(("convention", "tool", "run", "settings"), MTEVAL_RUNS, ids=str)
 def test_nist(golden, convention, tool, run, settings):
     metric = NIST(convention=convention, **settings)

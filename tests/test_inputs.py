@@ -183,8 +183,8 @@ def test_ids_refuse_what_only_suits_text(metric):
         (lambda: corpus_bleu([["猫坐在垫子上"]], [["猫在垫子上"]]), "one token"),
         (lambda: sentence_bleu("猫坐在垫子上", ["猫", "在", "垫子", "上"]), "whole reference"),
         (lambda: corpus_bleu(["猫", "坐在", "垫子"], ["猫", "在", "垫子"]), "single word"),
-        (lambda: sentence_bleu("猫坐在垫子上", "猫在垫子上", lang="zh-en"), "have none"),
-        (lambda: TER(lang="zh-en").corpus(["猫坐在垫子上"], ["猫在垫子上"]), "have none"),
+        (lambda: sentence_bleu("猫坐在垫子上", "猫在垫子上", lang="zh-en"), "does not cut"),
+        (lambda: TER(lang="zh-en").corpus(["猫坐在垫子上"], ["猫在垫子上"]), "does not cut"),
         (lambda: corpus_bleu([[5, 0, 0, 0, 0]], [[6, 0, 0, 0, 0]]), "looks padded"),
         (lambda: corpus_bleu([[5]], np.array([[5, -100]]), pad_id=0), "end in -100"),
     ],
@@ -210,7 +210,7 @@ def test_padded_ids(kind, dtype):
         [[[5, 6, 7], [7, 8, -100]], [[9, 5, 1], [0, 0, 0]], [[6, -100, -100], [-100] * 3]], dtype
     )
     result = kind(pad_id=[0, -100], eos_id=1).corpus(np.asfortranarray(hypotheses), references)
-    assert result.stats.row == kind().stats(*PLAIN).row
+    assert result.stats.counts == kind().stats(*PLAIN).counts
     assert "pad:-100,0|eos:1" in result.signature
 
 

@@ -10,12 +10,13 @@ from support import ROOT, A, X, Z, lines, random_texts, textbook_matches
 
 import parbleu
 from parbleu import InputError, compare
-from parbleu.analysis.differences import find_matches, length_bands
-from parbleu.metrics.inputs import corpus_rows
+from parbleu.analysis.differences import clipped_matches, length_bands
+from parbleu.metrics.metric import scorer_of
 from parbleu.report import html_segments
 from parbleu.report.comparison import comparison_tables, shown_p
 from parbleu.report.html import render_report
 from parbleu.report.tables import render
+from parbleu.segments.rows import corpus_rows
 
 SYSTEMS = {path.stem: lines(path) for path in sorted((ROOT / "examples/systems").iterdir())}
 REFERENCES = lines(ROOT / "examples/reference.txt")
@@ -62,11 +63,13 @@ def test_p_values_round_up():
 
 
 def test_matches_are_the_textbooks():
-    rng, engine = random.Random(0), parbleu.BLEU().engine("13a")
+    rng, scorer = random.Random(0), scorer_of(parbleu.BLEU())
     references = list(zip(random_texts(rng, 200), random_texts(rng, 200), strict=True))
-    cut = [engine.segments(corpus_rows(random_texts(rng, 200), references)) for _ in range(3)]
+    cut = [
+        scorer.count(corpus_rows(random_texts(rng, 200), references), "cuts")[1] for _ in range(3)
+    ]
     systems = [[row[0] for row in rows] for rows in cut]
-    found = find_matches(systems, [row[1:] for row in cut[0]], 4)
+    found = clipped_matches(systems, [row[1:] for row in cut[0]], 4)
     words = [[[one.tolist() for one in row] for row in rows] for rows in cut]
     for n, table in enumerate(found.ngrams, 1):
         expected = [sum(textbook_matches(row[0], row[1:], n) for row in rows) for rows in words]

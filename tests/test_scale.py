@@ -38,6 +38,13 @@ def test_pairwise(metric, form):
     assert metric.pairwise(hypotheses, pool).tolist() == expected
 
 
+@pytest.mark.parametrize("metric", [BLEU(), TER()])
+def test_pairwise_cuts_each_pair_by_its_references_script(metric):
+    texts = [A, CHINESE, f"{A} 2020.", JAPANESE, CHINESE[:-3], JAPANESE[2:]]
+    expected = [[metric.sentence(one, other).score for other in texts] for one in texts]
+    assert metric.pairwise(texts, texts).tolist() == expected
+
+
 def test_pairwise_on_several_threads_on_ids_and_on_nothing():
     ids = np.random.default_rng(0).integers(0, 6, (300, 12))
     metric = BLEU(pad_id=0, threads=3)
@@ -111,16 +118,6 @@ def test_a_running_total_is_the_corpus_score_for_any_split(metric, later):
         total.compute()
 
 
-def test_a_running_total_keeps_its_choice_and_owns_up():
-    total = RunningTotal()
-    total.update([A] * 1000, [A] * 1000)
-    total.update([CHINESE] * 50, [CHINESE] * 50)
-    assert total.compute().stats.tokenizer == "13a"
-    total.update([CHINESE] * 500, [CHINESE] * 500)
-    with pytest.raises(InputError, match=r"calls for zh.*tokenize=.*--by"):
-        total.compute()
-
-
 def test_totals_with_other_settings_do_not_merge():
     with pytest.raises(InputError, match="different settings"):
         RunningTotal().merge(RunningTotal(BLEU(max_order=2)))
@@ -130,7 +127,7 @@ def test_groups_choose_their_own_tokenizers():
     texts, labels = [A, CHINESE, Z, JAPANESE], ["en", "zh", "en", "ja"]
     hypotheses = [text[:-3] for text in texts]
     scores = parbleu.score_groups(BLEU(), hypotheses, texts, labels)
-    assert scores.overall is None
+    assert scores.overall == BLEU().corpus(hypotheses, texts)
     assert scores.groups == {
         "en": BLEU().corpus(hypotheses[::2], texts[::2]),
         "zh": BLEU().corpus(hypotheses[1:2], texts[1:2]),

@@ -7,15 +7,14 @@ import numpy as np
 import pytest
 import sacrebleu
 from sacrebleu.significance import PairedTest
-from support import ROOT, A, X, lines
+from support import ROOT, A, X, counts_of_each, lines
 
 import parbleu
 from parbleu import InputError, InputWarning, compare
 from parbleu.analysis.comparison import Pair
-from parbleu.analysis.resampling import CountTable, bootstrap
-from parbleu.analysis.significance import compare_counts, holm, shared_ranks
-from parbleu.metrics.inputs import corpus_rows
-from parbleu.metrics.stats import TALLY_SIZE, Stats
+from parbleu.analysis.resampling import CountTable, bootstrap, compact
+from parbleu.analysis.significance import compare_entries, holm, plan_for, shared_ranks
+from parbleu.counting.stats import Stats
 
 TESTS = ["ar", "bootstrap"]
 WORDS = [f"w{i}" for i in range(300)]
@@ -38,17 +37,18 @@ def corpus(size, *error_rates):
 
 
 def counted(systems, references):
-    return [BLEU.count_each(corpus_rows(one, references)) for one in systems]
+    return [(BLEU.stats(one, references), counts_of_each(BLEU, one, references)) for one in systems]
 
 
-def compare_rows(stats, a, b, **settings):
+def compare_rows(stats, a, b, test="ar", seed=0, resamples=None, trials=None):
     """Compare two matrices of BLEU's counts, made from those behind `stats`."""
 
     def entry(counts):
-        row = (*stats.row[:TALLY_SIZE], *counts.sum(axis=0).tolist())
-        return [(Stats(stats.settings, stats.tokenizer, row), counts)]
+        totals = {stats.choice: (*stats.tally, *counts.sum(axis=0).tolist())}
+        return BLEU.score(Stats(stats.settings, True, totals)), compact(counts)
 
-    return compare_counts({"a": entry(a), "b": entry(b)}, [BLEU], **settings)["BLEU"]
+    plan = plan_for(["a", "b"], test, None, seed, resamples, trials, print)
+    return compare_entries([{"a": entry(a), "b": entry(b)}], plan)["BLEU"]
 
 
 def false_positive_rate(systems, references, test, runs=400):

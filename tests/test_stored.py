@@ -14,7 +14,6 @@ EXAMPLES = [
     {**example, "text": release["texts"][example["text"]]}
     for release in RELEASES
     for example in release["examples"]
-    if "strip" not in example["signature"]
 ]
 pytestmark = pytest.mark.filterwarnings("ignore::parbleu.InputWarning")
 

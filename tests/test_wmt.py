@@ -5,11 +5,10 @@ import os
 
 import pytest
 import sacrebleu
-from support import lines
+from support import counts_of_each, lines
 
 import parbleu
 from parbleu import BLEU, CHRF, NIST, TER
-from parbleu.metrics.inputs import corpus_rows
 
 WMT22 = ["de-en", "en-cs", "en-de", "en-ja", "en-ru", "en-zh", "uk-en", "zh-en"]
 WMT24 = ["en-cs", "en-de", "en-hi", "en-ja", "en-ru", "en-zh"]
@@ -43,7 +42,7 @@ def each_system(data, test_set, step):
     streams = [stream[::step] for stream in references_of(data / test_set).values()]
     for path in sorted((data / test_set / "systems").iterdir()):
         hypotheses = lines(path)[::step]
-        yield hypotheses, streams, corpus_rows(hypotheses, list(zip(*streams, strict=True)))
+        yield hypotheses, streams, (hypotheses, list(zip(*streams, strict=True)))
 
 
 @pytest.mark.parametrize("test_set", TEST_SETS)
@@ -51,7 +50,7 @@ def test_bleu_counts_of_each_segment(data, test_set):
     tokenize = {"zh": "zh", "ja": "char"}.get(test_set[-2:], "13a")
     for hypotheses, streams, rows in each_system(data, test_set, STEP):
         expected = sacrebleu.BLEU(tokenize=tokenize)._extract_corpus_statistics(hypotheses, streams)
-        _, counts = BLEU(convention="sacrebleu", tokenize=tokenize).count_each(rows)
+        counts = counts_of_each(BLEU(convention="sacrebleu", tokenize=tokenize), *rows)
         assert counts[:, [0, 1, 3, 5, 7, 9, 4, 6, 8, 10]].tolist() == expected
 
 
@@ -59,14 +58,16 @@ def test_bleu_counts_of_each_segment(data, test_set):
 def test_chrf_counts_of_each_segment(data, test_set):
     for hypotheses, streams, rows in each_system(data, test_set, 5 * STEP):
         expected = sacrebleu.CHRF(word_order=2)._extract_corpus_statistics(hypotheses, streams)
-        assert CHRF(convention="sacrebleu", word_order=2).count_each(rows)[1].tolist() == expected
+        assert (
+            counts_of_each(CHRF(convention="sacrebleu", word_order=2), *rows).tolist() == expected
+        )
 
 
 @pytest.mark.parametrize("test_set", ["wmt22/de-en", "wmt22/en-ru", "wmt24/en-de", "wmt24/en-cs"])
 def test_ter_edits_of_each_segment(data, test_set):
     for hypotheses, streams, rows in each_system(data, test_set, 19 * STEP):
         expected = sacrebleu.TER()._extract_corpus_statistics(hypotheses, streams)
-        _, counts = TER(convention="sacrebleu").count_each(rows)
+        counts = counts_of_each(TER(convention="sacrebleu"), *rows)
         assert counts[:, 0].tolist() == [edits for edits, _ in expected]
 
 
@@ -78,11 +79,11 @@ def test_the_automatic_choice(data, test_set):
 
 
 def test_the_figures_of_mteval_and_multi_bleu(data):
-    from parbleu.readers import as_list, open_corpus
+    from parbleu.readers import open_corpus
 
     stem = str(data / "sgml" / "newstest2015-100sents-enru-")
-    [batch] = open_corpus([stem + "ref.ru.sgm"], [stem + "google.ru.sgm"], notify=print).batches()
-    pair = as_list(batch.systems[0]), as_list(batch.references[0])
+    [chunk] = open_corpus([stem + "ref.ru.sgm"], [stem + "google.ru.sgm"], notify=print).chunks()
+    pair = chunk.systems[0], chunk.references[0]
     result = BLEU(convention="mteval-v13a", max_order=9).corpus(*pair)
     assert result.cumulative == pytest.approx(
         [54.15, 40.12, 30.44, 23.18, 17.84, 13.62, 10.31, 7.54, 4.93], abs=0.005

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any
 from parbleu.errors import InputError, InputWarning
 from parbleu.metrics.bleu import BLEU, corpus_bleu, sentence_bleu
 from parbleu.metrics.chrf import CHRF
-from parbleu.metrics.inputs import References
 from parbleu.metrics.nist import NIST
-from parbleu.metrics.running import RunningTotal
 from parbleu.metrics.ter import TER
+from parbleu.scoring.running import RunningTotal
+from parbleu.segments.rows import References
 from parbleu.version import __version__
 
 if TYPE_CHECKING:
-    from parbleu.analysis.groups import score_groups
+    from parbleu.analysis.selection import mbr_select
+    from parbleu.analysis.self_bleu import self_bleu
     from parbleu.analysis.significance import compare
-    from parbleu.metrics.pairwise import mbr_select
-    from parbleu.metrics.self_bleu import self_bleu
     from parbleu.report.explanation import explain
+    from parbleu.scoring.groups import score_groups
 
 __all__ = [
     "BLEU",
@@ -42,9 +42,9 @@ __all__ = [
 _ON_FIRST_USE = {
     "compare": "analysis.significance",
     "explain": "report.explanation",
-    "mbr_select": "metrics.pairwise",
-    "score_groups": "analysis.groups",
-    "self_bleu": "metrics.self_bleu",
+    "mbr_select": "analysis.selection",
+    "score_groups": "scoring.groups",
+    "self_bleu": "analysis.self_bleu",
 }
 
 if not TYPE_CHECKING:

@@ -3,7 +3,12 @@
 from __future__ import annotations
 
 import importlib
+import sys
+import warnings
+from collections.abc import Callable
 from typing import Any
+
+Notify = Callable[[str], None]  # takes a notice: `warn` in Python, stderr in the command
 
 
 class InputError(ValueError):
@@ -15,11 +20,19 @@ class EmptyInputError(InputError):
 
 
 class InputWarning(UserWarning):
-    """Input that was scored as documented, but looks like a slip."""
+    """A notice: the input was scored, but its owner should know something about it."""
 
 
 class MissingExtraError(ImportError):
     """A feature needs packages that an extra installs."""
+
+
+def warn(message: str) -> None:
+    """Point at the caller's own line, however deep in the package we are."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("parbleu."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, InputWarning, stacklevel=level)
 
 
 def require(module: str, *, extra: str) -> Any:

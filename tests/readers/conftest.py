@@ -1,6 +1,7 @@
 import pytest
 
-from parbleu.readers import as_list, open_corpus
+from parbleu.readers import open_corpus
+from parbleu.segments.columns import cells
 
 
 class Reading:
@@ -8,18 +9,19 @@ class Reading:
 
     def __init__(self, corpus, notices):
         self.corpus = corpus
-        self.batches = list(corpus.batches())
+        self.chunks = list(corpus.chunks())
         self.notices = "\n".join(notices)
         self.references = self._columns("references")
         self.systems = self._columns("systems")
         self.sources, self.labels, self.ids = map(self._column, ("sources", "labels", "ids"))
+        self.ids = self.ids if corpus.has_ids else None
 
     def _columns(self, field):
-        runs = zip(*(getattr(batch, field) for batch in self.batches), strict=True)
-        return [[cell for cells in run for cell in as_list(cells)] for run in runs]
+        runs = zip(*(getattr(chunk, field) for chunk in self.chunks), strict=True)
+        return [[cell for column in run for cell in cells(column)] for run in runs]
 
     def _column(self, field):
-        return [cell for batch in self.batches for cell in getattr(batch, field) or []] or None
+        return [cell for chunk in self.chunks for cell in getattr(chunk, field) or []] or None
 
 
 @pytest.fixture

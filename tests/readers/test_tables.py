@@ -180,7 +180,7 @@ def test_parquet_text_stays_in_arrow_and_lines_up_with_text(read, write, kind):
     write("a.parquet", as_parquet(pa.table({"hyp": pa.array(texts, kind)})))
     result = read([write("ref", "\n".join(texts))], ["a.parquet"])
     assert result.references == result.systems == [texts]
-    assert all(isinstance(batch.systems[0], pa.Array) for batch in result.batches)
+    assert all(isinstance(chunk.systems[0].strings, pa.Array) for chunk in result.chunks)
 
 
 def test_workbook_numbers_line_breaks_and_formula_errors(read, write):

@@ -62,8 +62,8 @@ def test_gzip_pipes_and_standard_input(read, write, monkeypatch):
 def test_plain_text_loads_little_and_ignores_the_locale(write):
     script = (
         "import sys; before = set(sys.modules); from parbleu.readers import open_corpus;"
-        "(batch,) = open_corpus(['a.txt'], ['-'], notify=print).batches();"
-        "print(ascii(list(map(list, batch.systems + batch.references))));"
+        "(chunk,) = open_corpus(['a.txt'], ['-'], notify=print).chunks();"
+        "print(ascii(list(map(list, chunk.systems + chunk.references))));"
         "print(*set(sys.modules) - before)"
     )
     write("a.txt", CLEAN)
@@ -219,9 +219,9 @@ def test_memory_stays_far_below_the_size_of_the_file(write, name, header, row, l
     tracemalloc.start()
     corpus = open_corpus(["short.txt"], [name], notify=print)
     rows, fractions = 0, []
-    for batch in corpus.batches():
-        assert batch.start == rows
-        rows += len(batch.systems[0])
+    for chunk in corpus.chunks():
+        assert chunk.start == rows
+        rows += len(chunk.systems[0])
         fractions.append(corpus.fraction_read())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

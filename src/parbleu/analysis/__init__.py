@@ -1,1 +1,1 @@
-"""What lies behind and around a score: significance, groups, explanations, input checks."""
+"""What lies behind and around a score: significance, explanations, selection, diversity."""

@@ -8,10 +8,14 @@ from collections.abc import Iterator
 from itertools import combinations, product
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from parbleu.counting.tally import TALLY_SIZE
 from parbleu.errors import InputError, MissingExtraError
 from parbleu.metrics.bleu import BLEU, REF_LENGTHS
 from parbleu.metrics.conventions import CONVENTIONS, Convention
-from parbleu.metrics.inputs import Rows, corpus_rows
+from parbleu.metrics.metric import result_for, result_of, scorer_of
+from parbleu.segments.rows import Rows, corpus_rows
 
 BASELINE = "sacrebleu"
 MAX_CHANGES = 3  # with more, nearly any number can be matched
@@ -82,16 +86,16 @@ def under_every_convention(
     """Corpus BLEU under each convention. Raises only if none of them can score the input."""
     rows, table = corpus_rows(hypotheses, references), []
     for name in _conventions(overrides):
-        row, differences = CONVENTIONS[name], []
+        tool, differences = CONVENTIONS[name], []
         try:
             metric = BLEU(**{**overrides, "convention": name})
-            differences = _differences(row, overrides)
-            result = metric.score(metric.count(rows))
+            differences = _differences(tool, overrides)
+            result = result_for(metric, rows)
         except InputError as error:
-            table.append(ConventionScore(name, row.about, differences, problem=str(error)))
+            table.append(ConventionScore(name, tool.about, differences, problem=str(error)))
         else:
             table.append(
-                ConventionScore(name, row.about, differences, result.score, result.signature)
+                ConventionScore(name, tool.about, differences, result.score, result.signature)
             )
     if all(one.problem for one in table):
         raise InputError(table[0].problem)
@@ -135,10 +139,10 @@ def _fixed(overrides: Settings) -> set[str]:
     return names | {_FIXED_BY[name] for name in names & _FIXED_BY.keys()}
 
 
-def _differences(row: Convention, overrides: Settings) -> list[str]:
+def _differences(tool: Convention, overrides: Settings) -> list[str]:
     given = {name: value for name, value in overrides.items() if value is not None}
     ours, theirs = (
-        one._asdict() | one.dialect._asdict() | given for one in (row, CONVENTIONS[BASELINE])
+        one._asdict() | one.dialect._asdict() | given for one in (tool, CONVENTIONS[BASELINE])
     )
     idle = {"folding": not ours["lowercase"], "scores_no_match": ours["smooth"] == "none"}
     phrases = [
@@ -176,7 +180,7 @@ def _trials(rows: Rows, overrides: Settings) -> Iterator[_Trial]:
 
 def _axes(name: str, is_mean: bool, segmenters: list[str]) -> dict[str, list[tuple[str, Any]]]:
     """For each setting, the changes to it that are worth a try; likelier settings first."""
-    row = CONVENTIONS[name]
+    tool = CONVENTIONS[name]
     usual: dict[str, Any] = {
         "lowercase": (True, False),
         "tokenize": ("13a", "none", "intl", "zh", "char", *segmenters),
@@ -184,10 +188,10 @@ def _axes(name: str, is_mean: bool, segmenters: list[str]) -> dict[str, list[tup
         "smooth": ("none", "exp", "floor", "add-k", "add-k-all", "exp-length"),
     }
     axes = {
-        setting: [(setting, value) for value in values if value != getattr(row, setting)]
+        setting: [(setting, value) for value in values if value != getattr(tool, setting)]
         for setting, values in usual.items()
     }
-    is_effective = row.effective_order or (is_mean and row.effective_sentences)
+    is_effective = tool.effective_order or (is_mean and tool.effective_sentences)
     axes["effective_order"] = [("effective_order", not is_effective)]
     axes["max_order"] = [("max_order", n) for n in (1, 2, 3)]
     axes["max_order"] += [("weights", (0,) * n + (1,)) for n in (1, 2, 3)]
@@ -229,23 +233,25 @@ def _scores(trials: list[_Trial], rows: Rows, overrides: Settings) -> Iterator[t
     for group in groups.values():
         longest = max((metric for _, metric in group), key=lambda metric: metric.max_order)
         try:
-            stats, each = longest.count_each(rows)
-            longest.score(stats)  # raises if there is nothing to score
+            stats, totals = scorer_of(longest).count(rows, "totals")
+            result_of(longest, stats)  # raises if there is nothing to score
         except InputError as error:
             problems.append(error)
             continue
         is_scored = True
-        for position, metric in group:
+        each = np.reshape(totals, (len(rows), -1))
+        for position, metric in group:  # the counts for a lower order come first
+            scorer = scorer_of(metric)
             if trials[position].is_sentence_mean:
-                counts = each[:, : 3 + 2 * metric.max_order]
-                yield position, float(metric.score_counts(counts, is_sentence=True).mean())
+                scores = scorer.score_rows(each[:, TALLY_SIZE : scorer.width], is_sentence=True)
+                yield position, float(scores.mean())
             else:
-                yield position, metric.formulas[0].score(stats.counts)
+                yield position, scorer.method.formula.score(stats.counts)
     if not is_scored:
         raise problems[-1] if groups else problems[0]
 
 
 def _way_of_counting(metric: BLEU) -> tuple[Any, ...]:
-    row = metric.quirks
-    text = metric.tokenize, metric.lowercase, metric.normalize, row.dialect
-    return *text, metric.ref_length, row.skips_blank, row.like_nltk
+    tool = CONVENTIONS[metric.convention]
+    text = metric.tokenize, metric.lowercase, metric.normalize, metric.strip, tool.dialect
+    return *text, metric.ref_length, tool.skips_blank, tool.like_nltk

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parbleu.core.cuts import Cut
-from parbleu.metrics.ngrams import lengths_of, number_ngrams, number_pairs
+from parbleu.counting.ngrams import lengths_of, number_ngrams, number_pairs
 
 Integers = NDArray[np.integer[Any]]
 
@@ -31,14 +31,14 @@ class MatchedNgrams(NamedTuple):
         return best
 
 
-class Matches(NamedTuple):
+class ClippedMatches(NamedTuple):
     longest: Integers  # for each token of each hypothesis: the longest match it is in, or 0
     ngrams: list[MatchedNgrams]  # for each order
 
 
-def find_matches(
+def clipped_matches(
     systems: Sequence[Sequence[Cut]], references: Sequence[Sequence[Cut]], order: int
-) -> Matches:
+) -> ClippedMatches:
     """BLEU's clipped matches: of an n-gram's uses, the first k, if one reference has k."""
     size = len(references)
     hypotheses = [cut for system in systems for cut in system]
@@ -68,7 +68,7 @@ def find_matches(
         counts = np.bincount(owners // size * shape[1] + entries, minlength=shape[0] * shape[1])
         starts = positions[firsts] - (ends - lengths)[owners[firsts]]
         tables.append(MatchedNgrams(counts.reshape(shape), owners[firsts], starts))
-    return Matches(longest, tables)
+    return ClippedMatches(longest, tables)
 
 
 def most_telling_first(gains: NDArray[np.float64], lengths: Integers) -> Integers:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, Literal, NamedTuple
 
+from parbleu.errors import Notify, warn
 from parbleu.metrics.bleu import BLEU, BLEUResult
-from parbleu.metrics.inputs import sentence_rows
+from parbleu.metrics.metric import result_of, review, scorer_of
+from parbleu.segments.rows import sentence_rows
 
 Token = str | int
 Ngram = tuple[Token, ...]
@@ -65,12 +67,12 @@ class Working(NamedTuple):
     result: BLEUResult
 
 
-def work_out(metric: BLEU, hypothesis: Any, references: Any) -> Working:
+def work_out(metric: BLEU, hypothesis: Any, references: Any, notify: Notify = warn) -> Working:
     """The n-grams are counted here; tokens, smoothing and scores are the metric's own."""
-    rows = sentence_rows(hypothesis, references)
-    choice = metric.choose(rows)
-    result = BLEUResult(metric, metric.count(rows, choice), is_sentence=True)
-    tokens, *reference_tokens = (cut.tolist() for cut in metric.engine(choice).segments(rows)[0])
+    rows, scorer = sentence_rows(hypothesis, references), scorer_of(metric)
+    result = result_of(metric, scorer.count(rows)[0], is_sentence=True)
+    review(metric, result.stats, notify)
+    tokens, *reference_tokens = (cut.tolist() for cut in scorer.count(rows, "cuts")[1][0])
 
     smoothed, cumulative = result.smoothed_precisions, result.cumulative
     kept = [0 if p is None else w for w, p in zip(metric.weights, smoothed, strict=True)]
@@ -81,7 +83,7 @@ def work_out(metric: BLEU, hypothesis: Any, references: Any) -> Working:
             count_ngrams(tokens, reference_tokens, n),
             kept[n - 1] * share,
             smoothed[n - 1],
-            metric.formula((0,) * (n - 1) + (1,), is_sentence=True).score(result.stats.counts),
+            result.individual[n - 1],
             cumulative[n - 1],
         )
         for n in range(1, metric.max_order + 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -28,18 +28,20 @@ from parbleu.analysis.resampling import (
     interval,
     randomisation,
 )
-from parbleu.errors import InputError
-from parbleu.metrics import checked, signature
-from parbleu.metrics.inputs import KeptCuts, Rows, corpus_rows
-from parbleu.metrics.metric import Metric
-from parbleu.metrics.named import as_metrics
-from parbleu.metrics.slips import warn
-from parbleu.metrics.stats import Stats
+from parbleu.counting.chooser import Choice
+from parbleu.counting.ngrams import Scores
+from parbleu.counting.tally import TALLY_SIZE
+from parbleu.errors import InputError, Notify, warn
+from parbleu.metrics import checked
+from parbleu.metrics.metric import scorer_of
+from parbleu.metrics.registry import MetricLike, as_metrics
+from parbleu.metrics.results import Result
+from parbleu.metrics.scorer import Scorer
+from parbleu.scoring.scoreboard import Scoreboard, Scored, filled
+from parbleu.segments.checks import deliver
+from parbleu.segments.chunks import in_memory
 
-if TYPE_CHECKING:
-    from parbleu.metrics.metric import Scores
-
-Counted = tuple[Stats, Counts]  # what `metric.count_each` returns
+Entry = tuple[Result, Counts]  # a system under one metric, with its counts for each segment
 
 SEED = 12345  # sacreBLEU's
 MAX_PAIRS = 2016  # every pair of 64 systems
@@ -51,7 +53,7 @@ _TIE = 1e-10  # differences this close are equal but for rounding
 def compare(
     systems: Mapping[str, Any],
     references: Any,
-    metrics: Iterable[Metric[Any] | str] | Metric[Any] | str = "bleu",
+    metrics: Iterable[MetricLike] | MetricLike = "bleu",
     *,
     test: str | None = "ar",
     baseline: str | None = None,
@@ -72,42 +74,31 @@ def compare(
         trials: Of approximate randomisation: 10,000, or 100 a pair if that is more.
     """
     outputs, chosen = named_outputs(systems), as_metrics(metrics)
-    plan = plan_for(list(outputs), test, baseline, seed, resamples, trials)
-    if hasattr(references, "__next__"):
-        references = list(references)
-    counted = {}
-    cuts = KeptCuts(slow_only=True)
-    for name, hypotheses in outputs.items():
-        try:
-            rows = corpus_rows(hypotheses, references)
-            rows.cuts = rows.cuts or cuts
-            counted[name] = [_count(metric, rows) for metric in chosen]
-        except InputError as error:
-            raise InputError(f"With the system {name!r}: {error}") from None
-    return _run(counted, chosen, plan)
+    plan = plan_for(list(outputs), test, baseline, seed, resamples, trials, warn)
+    board = filled(chosen, in_memory(outputs, references), segment_counts)
+    scored = board.results()
+    deliver(board.notices(), warn)
+    return compare_board(board, scored, plan)
 
 
-def compare_counts(
-    counted: Mapping[str, Sequence[Counted]],
-    metrics: Sequence[Metric[Any]],
-    *,
-    test: str | None = "ar",
-    baseline: str | None = None,
-    seed: int = SEED,
-    resamples: int | None = None,
-    trials: int | None = None,
-) -> Comparison:
-    """`compare`, for callers that keep only counts: `counted[system][i]` is from `metrics[i]`.
+def segment_counts(scorer: Scorer, _: Choice, totals: Any) -> Counts:
+    """What a scoreboard is to keep for `compare_board`."""
+    return compact(np.reshape(totals, (-1, scorer.width))[:, TALLY_SIZE:])
 
-    Counts may be of any integer type; `resampling.compact` narrows them.
-    """
-    plan = plan_for(list(counted), test, baseline, seed, resamples, trials)
-    if len({len(counts) for row in counted.values() for _, counts in row}) > 1:
-        raise InputError("The systems have different numbers of segments.")
-    narrowed = {
-        name: [(stats, compact(counts)) for stats, counts in row] for name, row in counted.items()
-    }
-    return _run(narrowed, as_metrics(metrics), plan)
+
+def compare_board(board: Scoreboard, scored: Sequence[Scored], plan: Plan) -> Comparison:
+    runs = [run.values for run in board.segments(by_group=False)]
+    overall = [row for row in scored if row.is_overall]
+    return compare_entries(
+        [
+            {
+                row.system: (row.results[n], np.concatenate([run[system, n] for run in runs]))
+                for system, row in enumerate(overall)
+            }
+            for n in range(len(board.metrics))
+        ],
+        plan,
+    )
 
 
 def plan_for(
@@ -117,6 +108,7 @@ def plan_for(
     seed: int,
     resamples: int | None,
     trials: int | None,
+    notify: Notify,
 ) -> Plan:
     """Check the settings, and fill in those left out."""
     if not names:
@@ -136,8 +128,8 @@ def plan_for(
             "Compare fewer systems, or test each against a baseline."
         )
     seed = checked.whole_number("seed", seed, 0, 2**64 - 1)
-    resamples = _draws("resamples", resamples, 1000, pairs if test == "bootstrap" else 0)
-    trials = _draws("trials", trials, 10_000, pairs) if test == "ar" else None
+    resamples = _draws("resamples", resamples, 1000, pairs if test == "bootstrap" else 0, notify)
+    trials = _draws("trials", trials, 10_000, pairs, notify) if test == "ar" else None
     return Plan(test, baseline, seed, resamples, trials)
 
 
@@ -166,16 +158,14 @@ def shared_ranks(ranking: list[str], pairs: Iterable[Pair]) -> dict[str, int]:
 class _Contest:
     """One metric's part in the resampling. Its systems' counts start at `start` in the table."""
 
-    def __init__(
-        self, metric: Metric[Any], counted: dict[str, Counted], start: int, plan: Plan
-    ) -> None:
-        self.metric, self.plan = metric, plan
+    def __init__(self, counted: dict[str, Entry], start: int, plan: Plan) -> None:
         self.counts = {name: counts for name, (_, counts) in counted.items()}
-        self.results = {name: metric.score(stats) for name, (stats, _) in counted.items()}
-        self.width = metric.formulas[0].width
+        self.results = {name: result for name, (result, _) in counted.items()}
+        self.metric, self.plan = next(iter(self.results.values())).metric, plan
+        self.width = scorer_of(self.metric).method.formula.width
         self.columns = slice(start, start + len(counted) * self.width)
         scores = {name: result.score for name, result in self.results.items()}
-        self.ranking = best_first(metric, scores)
+        self.ranking = best_first(self.metric, scores)
         self.pairs = list(combinations(self.ranking, 2)) if plan.test else []
         if plan.baseline is not None:
             self.pairs = [(name, plan.baseline) for name in counted if name != plan.baseline]
@@ -212,7 +202,7 @@ class _Contest:
             )
             for name, scores in resampled.items()
         }
-        text = signature.extended(self.results[self.ranking[0]].signature, **plan.signature_fields)
+        text = str(self.results[self.ranking[0]].signature_fields.extended(**plan.signature_fields))
         return MetricComparison(self.metric, text, systems, pairs, self.counts)
 
     def _by_system(self, sums: Sums) -> Sums:
@@ -220,17 +210,14 @@ class _Contest:
         return sums[:, self.columns].reshape(len(sums), -1, self.width).swapaxes(0, 1).copy()
 
     def _scores(self, sums: Sums) -> Scores:
-        return self.metric.score_counts(sums.reshape(-1, self.width)).reshape(sums.shape[:2])
+        scores: Scores = scorer_of(self.metric).score_rows(sums.reshape(-1, self.width))
+        return scores.reshape(sums.shape[:2])
 
 
-def _run(
-    counted: Mapping[str, Sequence[Counted]], metrics: list[Metric[Any]], plan: Plan
-) -> Comparison:
+def compare_entries(by_metric: Sequence[dict[str, Entry]], plan: Plan) -> Comparison:
     contests: list[_Contest] = []
-    for i, metric in enumerate(metrics):
-        start = contests[-1].columns.stop if contests else 0
-        own = {name: row[i] for name, row in counted.items()}
-        contests.append(_Contest(metric, own, start, plan))
+    for entries in by_metric:
+        contests.append(_Contest(entries, contests[-1].columns.stop if contests else 0, plan))
     table = CountTable([counts for contest in contests for counts in contest.counts.values()])
     is_tested = plan.test == "bootstrap"
     for resamples in bootstrap(table, plan.resamples, plan.seed, swaps=is_tested):
@@ -242,27 +229,22 @@ def _run(
         for contest in contests:
             contest.add_trials(resamples)
     conclusions = [contest.conclude() for contest in contests]
-    return Comparison(dict(zip(_labels(metrics), conclusions, strict=True)), plan)
+    labels = _labels([contest.metric.name for contest in contests])
+    return Comparison(dict(zip(labels, conclusions, strict=True)), plan)
 
 
-def _count(metric: Metric[Any], rows: Rows) -> Counted:
-    stats, counts = metric.count_each(rows)
-    return stats, compact(counts)
-
-
-def _draws(name: str, given: int | None, usual: int, pairs: int) -> int:
+def _draws(name: str, given: int | None, usual: int, pairs: int, notify: Notify) -> int:
     enough = max(usual, -(-_DRAWS_A_PAIR * pairs // 1000) * 1000)
     if given is None:
         return enough
     given = checked.whole_number(name, given, 1, MAX_DRAWS)
     if pairs / (given + 1) > ALPHA:
-        warn(f"With {given:,} {name}, no difference can reach p = {ALPHA}. Use {enough:,}.")
+        notify(f"With {given:,} {name}, no difference can reach p = {ALPHA}. Use {enough:,}.")
     return given
 
 
-def _labels(metrics: list[Metric[Any]]) -> list[str]:
+def _labels(names: list[str]) -> list[str]:
     """The metrics' names, with a number on any that repeats."""
-    names = [metric.name for metric in metrics]
     uses = [names[: i + 1].count(name) for i, name in enumerate(names)]
     return [name if use == 1 else f"{name} ({use})" for name, use in zip(names, uses, strict=True)]
 

@@ -11,13 +11,13 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from parbleu.analysis.conventions import find_matches, under_every_convention
 from parbleu.cli import options
-from parbleu.cli.feed import Feed
-from parbleu.cli.output import Notify, json_lines
+from parbleu.cli.output import json_lines
 from parbleu.cli.progress import Progress
-from parbleu.cli.settings import settings_of
-from parbleu.errors import InputError
+from parbleu.cli.requests import request_of
+from parbleu.errors import Notify
+from parbleu.jobs.conventions import every_convention, match
+from parbleu.jobs.request import Listener
 from parbleu.report.conventions import conventions_table, matches_table
 from parbleu.report.tables import render
 
@@ -25,22 +25,18 @@ from parbleu.report.tables import render
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_inputs(parser, groups=False)
     parser.add_argument("--match", metavar="SCORE", help="a published score, with all its digits")
-    options.add_bleu(parser, convention=False)
+    options.add_metrics(parser, ["bleu"], convention=False)
     options.add_output(parser)
 
 
 def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
-    feed = Feed(arguments, notify)
-    if len(feed.system_names) > 1:
-        raise InputError(f"Name one system; these are several: {', '.join(feed.system_names)}.")
+    request, listener = request_of(arguments, notify), Listener(notify)
     rows: Sequence[Any]
     with Progress(arguments, "Trying settings"):
-        whole = feed.whole(feed.parts())
-        pair, settings = (*whole.systems.values(), whole.references), settings_of(arguments)
         if arguments.match is None:
-            table = conventions_table(rows := under_every_convention(*pair, **settings))
+            table = conventions_table(rows := every_convention(request, listener))
         else:
-            table = matches_table(rows := find_matches(arguments.match, *pair, **settings))
+            table = matches_table(rows := match(arguments.match, request, listener))
     if arguments.format == "json":
         return json_lines([row.to_dict() for row in rows])
     return render(table, arguments.format, arguments.width)

@@ -12,8 +12,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 
 from parbleu.cli import options
-from parbleu.cli.output import Notify, json_lines
-from parbleu.cli.settings import metrics_of
+from parbleu.cli.output import json_lines
+from parbleu.cli.requests import metrics_of
+from parbleu.errors import Notify
 from parbleu.report.explanation import explain
 
 
@@ -27,12 +28,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="TEXT",
         help="repeat for several",
     )
-    options.add_bleu(parser)
+    options.add_metrics(parser, ["bleu"])
     options.add_output(parser, ("text", "json", "html"), decimals=False)
 
 
 def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
-    metric = metrics_of(arguments, notify, ("bleu",))[0]
+    metric = metrics_of(arguments, notify)[0]
     explanation = explain(arguments.hypothesis, arguments.reference, **metric.settings)
     if arguments.format == "json":
         return json_lines(explanation.to_dict())

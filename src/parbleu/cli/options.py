@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any
 
-from parbleu.core.formulas import ORDER_LIMIT, SMOOTHINGS
-from parbleu.metrics.bleu import REF_LENGTHS
 from parbleu.metrics.conventions import CONVENTIONS
-from parbleu.tokenizers import NAMES
+from parbleu.metrics.metric import spec_of
+from parbleu.metrics.registry import METRICS
+from parbleu.metrics.spec import Flag
 
 FORMATS = ("text", "json", "csv", "markdown", "latex")
 # fmt: off
@@ -25,11 +25,21 @@ def count(least: int, most: int) -> Callable[[str], int]:
     return parse
 
 
-def _weights(text: str) -> list[float]:
-    try:
-        return [float(part) for part in text.strip("()[]").replace(",", " ").split()]
-    except ValueError:
-        raise ArgumentTypeError("must be numbers with commas between, such as 0.5,0.5") from None
+def destination(flag: Flag) -> str:
+    """Where argparse leaves a metric's flag: `--no-lowercase` shares that of `--lowercase`."""
+    name = next(name for name in flag.names.split() if name.startswith("--"))
+    return name.removeprefix("--no-" if flag.takes == "off" else "--").replace("-", "_")
+
+
+def _keywords(flag: Flag) -> dict[str, Any]:
+    takes = flag.takes
+    if takes == "either":
+        return {"action": BooleanOptionalAction}
+    if takes in ("on", "off"):
+        return {"action": "store_const", "const": takes == "on"}
+    if isinstance(takes, range):
+        return {"type": count(takes[0], takes[-1]), "metavar": flag.metavar}
+    return {"choices" if isinstance(takes, Collection) else "type": takes, "metavar": flag.metavar}
 
 
 def _adder(parser: ArgumentParser, title: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
@@ -55,54 +65,33 @@ def add_inputs(parser: ArgumentParser, *, groups: bool = True) -> None:
     if groups:
         add("--by", metavar="LABELS",
             help="also score each group: a column, a file of labels or an XML attribute")
-    flag("--strip", help="remove subword marks, special tokens and <think> blocks")
     flag("--force", help="no notice about text that looks tokenized")
     add("-t", "--test-set", metavar="NAME", help="references from a standard test set, with -l")
     add("-ol", "--origlang", metavar="LANG", help="its segments first written in LANG, or non-LANG")
     add("--subset", metavar="REGEX", help="its documents of this domain or genre")
 
 
-def add_bleu(parser: ArgumentParser, *, convention: bool = True) -> None:
-    add, flag = _adder(parser, "BLEU")
+def add_metrics(
+    parser: ArgumentParser, names: Sequence[str], *, several: bool = True, convention: bool = True
+) -> None:
+    """The flags that these metrics declare, each once."""
+    add, _ = _adder(parser, "metrics")
+    parser.set_defaults(metric_names=names, metrics=None, convention=None, signature=None)
+    if len(names) > 1:
+        add("-m", "--metrics", nargs="+" if several else 1, choices=names, type=str.lower,
+            action="extend" if several else "store", help="default: bleu")
     if convention:
         add("--convention", choices=CONVENTIONS, metavar="NAME",
             help=f"whose number to give: {', '.join(CONVENTIONS)}")
         add("--signature", action="append", metavar="TEXT",
             help="take the settings from one of our signatures, or sacreBLEU's")
-    add("-l", "--language-pair", "--lang", dest="lang", metavar="PAIR",
-        help="such as en-zh; the target language picks the tokenizer")
-    add("-tok", "--tokenize", metavar="NAME",
-        help=f"{', '.join(NAMES)}, or a SentencePiece FILE.model")
-    flag("-lc", "--lowercase", help="ignore case")
-    flag("--no-lowercase", dest="lowercase", const=False, help="keep case")
-    add("-s", "--smooth-method", dest="smooth", choices=SMOOTHINGS, metavar="NAME",
-        help=", ".join(SMOOTHINGS))
-    add("-sv", "--smooth-value", type=float, metavar="X", help="the floor, or k")
-    add("--max-order", type=count(1, ORDER_LIMIT), metavar="N",
-        help="the longest n-gram (default: 4)")
-    add("--weights", type=_weights, metavar="W,W,...", help="a weight for each order")
-    add("--ref-length", choices=REF_LENGTHS, help="which reference the brevity penalty takes")
-    add("--effective-order", action=BooleanOptionalAction, help="leave out orders with no n-grams")
-    add("--normalize", action=BooleanOptionalAction, help="compare text in Unicode's NFC")
-
-
-def add_metrics(parser: ArgumentParser, names: tuple[str, ...], *, several: bool = True) -> None:
-    add, flag = _adder(parser, "metrics")
-    add("-m", "--metrics", nargs="+" if several else 1, choices=names, type=str.lower,
-        action="extend" if several else "store", help="default: bleu")
-    add("-cc", "--chrf-char-order", type=count(0, ORDER_LIMIT), metavar="N", help="default: 6")
-    add("-cw", "--chrf-word-order", type=count(0, ORDER_LIMIT), metavar="N",
-        help="default: 0; 2 gives chrF++")
-    add("--chrf-beta", type=float, metavar="X", help="the weight of recall (default: 2)")
-    flag("--chrf-whitespace", help="count spaces as characters")
-    flag("--chrf-lowercase", help="ignore case")
-    flag("--chrf-eps-smoothing", help="average each order's F-score")
-    flag("--ter-case-sensitive", help="keep case")
-    flag("--ter-no-punct", help="drop punctuation")
-    add("--ter-normalized", action=BooleanOptionalAction, help="split off punctuation")
-    add("--ter-asian-support", action=BooleanOptionalAction,
-        help="split ideographs too (default: by the references' script)")
-    add_bleu(parser)
+    added = set()
+    for name in names:
+        add, _ = _adder(parser, METRICS[name].__name__)
+        for flag in spec_of(METRICS[name]).flags:
+            if flag.names not in added:
+                added.add(flag.names)
+                add(*flag.names.split(), dest=destination(flag), help=flag.help, **_keywords(flag))
 
 
 def add_output(

@@ -5,14 +5,12 @@ from __future__ import annotations
 import io
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, TextIO
 
-from parbleu.errors import InputError
+from parbleu.errors import InputError, Notify
 from parbleu.report.escape import for_terminal
-
-Notify = Callable[[str], None]
 
 
 def use_utf8() -> None:

@@ -8,16 +8,16 @@ from __future__ import annotations
 
 import math
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from parbleu.cli import options
-from parbleu.cli.output import Notify, json_lines, refuse_overwriting
+from parbleu.cli.output import json_lines, refuse_overwriting
 from parbleu.cli.progress import Progress
-from parbleu.cli.settings import metrics_of
-from parbleu.errors import InputError
-from parbleu.metrics.self_bleu import leave_one_out
-from parbleu.readers import as_list, open_corpus
-from parbleu.report.tables import Table, render
+from parbleu.cli.requests import metrics_of
+from parbleu.errors import Notify
+from parbleu.jobs.candidates import self_bleu
+from parbleu.jobs.request import Listener
+from parbleu.report.tables import Tabular, render
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,28 +26,25 @@ def add_arguments(parser: ArgumentParser) -> None:
         "texts", nargs="+", metavar="TEXTS", help="a text file or FILE:COLUMN; each is scored alone"
     )
     options.add_encoding(add)
-    options.add_bleu(parser)
+    options.add_metrics(parser, ["bleu"])
     flag = options.add_output(parser)
     flag("-b", "--score-only", help="only the numbers")
     flag("-sl", "--sentence-level", help="a score for each text")
 
 
 def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
-    metric = metrics_of(arguments, notify, ("bleu",))[0]
+    metric = metrics_of(arguments, notify)[0]
     refuse_overwriting(arguments.output, arguments.texts)
     rows: list[tuple[str, int, float, str]] = []
     with Progress(arguments, "Counting n-grams"):
-        for name, texts in _columns(arguments, notify):
-            try:
-                scores, signature = leave_one_out(metric, texts)
-            except InputError as error:
-                raise InputError(f"{name}: {error}") from None
+        found = self_bleu(arguments.texts, arguments.encoding, metric, Listener(notify))
+        for name, scores, signature in found:
             if arguments.sentence_level:
                 rows += [
                     (name, row, score, signature) for row, score in enumerate(scores.tolist(), 1)
                 ]
             else:
-                rows.append((name, len(texts), math.fsum(scores) / len(texts), signature))
+                rows.append((name, len(scores), math.fsum(scores) / len(scores), signature))
 
     header = ("system", "id" if arguments.sentence_level else "segments", "score", "signature")
     if arguments.score_only:
@@ -56,17 +53,9 @@ def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
         objects = [{"name": "Self-BLEU", **dict(zip(header, row, strict=True))} for row in rows]
         return json_lines(objects[0] if len(objects) == 1 else iter(objects))
     if arguments.format == "csv":
-        return render(Table((*header[:2], "Self-BLEU", "signature"), rows), "csv", arguments.width)
+        return render(
+            Tabular((*header[:2], "Self-BLEU", "signature"), rows), "csv", arguments.width
+        )
     notes = list(dict.fromkeys(f"Self-BLEU  {row[3]}" for row in rows))
-    table = Table((*header[:2], "Self-BLEU"), (row[:3] for row in rows), notes)
+    table = Tabular((*header[:2], "Self-BLEU"), (row[:3] for row in rows), notes)
     return render(table, arguments.format, arguments.width)
-
-
-def _columns(arguments: Namespace, notify: Notify) -> Iterator[tuple[str, list[str]]]:
-    """Each input is opened alone, since their lengths need not agree."""
-    for spec in arguments.texts:
-        corpus = open_corpus([], [spec], encodings=arguments.encoding, notify=notify)
-        batches, names = list(corpus.batches()), corpus.system_names
-        for n, name in enumerate(names):
-            texts = [text for batch in batches for text in as_list(batch.systems[n])]
-            yield spec if len(names) == 1 < len(arguments.texts) else name, texts

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import parbleu
 from parbleu.compat import sacrebleu
 from parbleu.errors import InputError
 from parbleu.metrics import checked
-from parbleu.metrics.columns import as_column, cells
+from parbleu.metrics.bleu import bleu_with
+from parbleu.metrics.metric import result_for
+from parbleu.segments.columns import as_column, cells
+from parbleu.segments.rows import corpus_rows
 
 __all__ = ["Metric", "load"]
 
@@ -81,13 +83,9 @@ def _bleu(
         rows = ([row] if isinstance(row, str) else row for row in references)
         references = [[list(tokenizer(text)) for text in row] for row in rows]
         predictions = [list(tokenizer(text)) for text in predictions]
-    result = parbleu.corpus_bleu(
-        predictions,
-        references,
-        convention="huggingface",
-        max_order=max_order,
-        smooth="add-k-all" if smooth else "none",
-    )
+    smoothing = "add-k-all" if smooth else "none"
+    metric = bleu_with({"convention": "huggingface", "max_order": max_order, "smooth": smoothing})
+    result = result_for(metric, corpus_rows(predictions, references))
     return {
         "bleu": result.score / 100,
         "precisions": [(precision or 0.0) / 100 for precision in result.smoothed_precisions],

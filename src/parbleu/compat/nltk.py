@@ -13,12 +13,12 @@ from itertools import count
 from operator import itemgetter
 from typing import Any, Self
 
-from parbleu.errors import InputError
+from parbleu.core.formulas import BleuCounts
+from parbleu.counting.tally import TALLY_SIZE
+from parbleu.errors import InputError, warn
 from parbleu.metrics.bleu import BLEU
-from parbleu.metrics.inputs import Rows
-from parbleu.metrics.metric import GIVEN
-from parbleu.metrics.slips import warn
-from parbleu.metrics.stats import TALLY_SIZE
+from parbleu.metrics.metric import scorer_of
+from parbleu.segments.rows import Rows
 
 __all__ = [
     "Fraction",
@@ -78,7 +78,7 @@ def corpus_bleu(
 def modified_precision(references: Sequence[Tokens], hypothesis: Tokens, n: int) -> Fraction:
     """Clipped matches over the hypothesis's n-grams, which count as at least one."""
     counts = _count(_metric((1,) * n), _numbered(Rows((hypothesis,), [(references,)], False)))
-    return Fraction(counts[-2], counts[-1])
+    return Fraction(counts[BleuCounts.MATCHES][-1], counts[BleuCounts.TOTALS][-1])
 
 
 def closest_ref_length(references: Iterable[Tokens], hyp_len: int) -> int:
@@ -239,10 +239,10 @@ def _bleu(
     except (AttributeError, KeyError, TypeError, InputError):  # our formula has no such settings
         return _from_fractions(rows, weights, smoothing, reweighs, references, hypothesis)
     counts = _count(metric, rows)
-    if reweighs and counts[0] < 4:
+    if reweighs and counts[BleuCounts.HYP_LENGTH] < 4:
         return _from_fractions(rows, weights, smoothing, reweighs, references, hypothesis)
-    score = metric.formulas[0].score(counts) / 100
-    if 0 < score < 1e-30 and metric.smooth == "none" and not counts[-2]:
+    score = scorer_of(metric).method.formula.score(counts) / 100
+    if 0 < score < 1e-30 and metric.smooth == "none" and not counts[BleuCounts.MATCHES][-1]:
         warnings.warn(_NO_OVERLAP, stacklevel=3)
     return score
 
@@ -252,10 +252,11 @@ def _from_fractions(
 ) -> Any:
     weightings = weights if len(weights) and hasattr(weights[0], "__len__") else [weights]
     counts = _count(_metric((1,) * max(map(len, weightings))), rows)
-    length, scores = counts[0], [0.0] * len(weightings)
-    if counts[3]:
+    length, scores = counts[BleuCounts.HYP_LENGTH], [0.0] * len(weightings)
+    matches, (ref_length, _) = counts[BleuCounts.MATCHES], counts[BleuCounts.REF_LENGTH]
+    if matches[0]:
         p_n = (smoothing or SmoothingFunction().method0)(
-            list(map(Fraction, counts[3::2], counts[4::2])),
+            list(map(Fraction, matches, counts[BleuCounts.TOTALS])),
             references=references,
             hypothesis=hypothesis,
             hyp_len=length,
@@ -265,16 +266,16 @@ def _from_fractions(
             if reweighs and length < 4 and is_default:
                 weighting = (1 / length,) * length
             logs = [w * math.log(p) for w, p in zip(weighting, p_n, strict=False) if p > 0]
-            scores[i] = brevity_penalty(counts[1], length) * math.exp(math.fsum(logs))
+            scores[i] = brevity_penalty(ref_length, length) * math.exp(math.fsum(logs))
     return scores if len(scores) > 1 else scores[0]
 
 
 def _count(metric: BLEU, rows: Rows) -> tuple[int, ...]:
-    engine = metric.engine(GIVEN)
+    engine = scorer_of(metric).chooser.for_tokens
     try:
-        return engine.total(rows)[TALLY_SIZE:]
+        return engine.total_as_given(rows)[TALLY_SIZE:]
     except InputError:  # the core takes lists of strings or of integers
-        return engine.total(_numbered(rows))[TALLY_SIZE:]
+        return engine.total_as_given(_numbered(rows))[TALLY_SIZE:]
 
 
 def _are_nested(cells: Sequence[Any]) -> bool:

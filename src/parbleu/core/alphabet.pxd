@@ -1,16 +1,18 @@
 cimport cython
+from libc.stdint cimport uint16_t
 
 from parbleu.core.layout cimport Character, Span
 from parbleu.core.memory cimport Buffer
 
 @cython.final
 cdef class Alphabet:
-    cdef Buffer memory
+    cdef Buffer table_memory, composition_memory
     cdef Character* table
+    cdef uint16_t* compositions
     cdef object describe
     cdef readonly object normalize
     cdef readonly object prepare
-    cdef bint folds_case, strips_start, strips_end, sheds_marks
+    cdef bint folds_case, strips_start, strips_end, sheds_marks, drops_characters
 
     cdef int learn(self, Py_UCS4 code) except -1
     cdef int note_script(self, Span span) noexcept nogil

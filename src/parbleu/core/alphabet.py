@@ -6,11 +6,12 @@ from typing import Any
 
 import cython
 from cython import Py_ssize_t, pointer
-from cython.cimports.libc.stdint import uint8_t
+from cython.cimports.libc.stdint import uint8_t, uint16_t
 from cython.cimports.parbleu.core import layout
 from cython.cimports.parbleu.core.layout import Character, PyUnicode_READ, Span
 from cython.cimports.parbleu.core.memory import Buffer
 
+_DESCRIBED = 2**31  # keeps an entry that has no other bit from being zero
 _ROLES = {
     "space": layout.PLAIN,
     "word": layout.PLAIN | layout.JOINS,
@@ -35,7 +36,7 @@ class Alphabet:
     `describe` gives a `tokenizers.characters.Description`. A segment that the table cannot
     handle goes through `normalize` and then `prepare`. A tokenizer that strips an end of the text
     has no space there, so a mark at that end stays with its number. `sheds_marks` is chrF's rule
-    for words.
+    for words. With `drops_characters`, some add nothing to their token, and empty tokens go.
     """
 
     def __init__(
@@ -48,13 +49,16 @@ class Alphabet:
         strips_start: bool = False,
         strips_end: bool = False,
         sheds_marks: bool = False,
+        drops_characters: bool = False,
     ) -> None:
-        self.memory = Buffer()
-        table = self.memory.zeros(sys.maxunicode + 1, cython.sizeof(Character))
+        self.table_memory, self.composition_memory = Buffer(), Buffer()
+        table = self.table_memory.zeros(sys.maxunicode + 1, cython.sizeof(Character))
+        compositions = self.composition_memory.zeros(sys.maxunicode + 1, cython.sizeof(uint16_t))
         self.table = cython.cast(pointer[Character], table)
+        self.compositions = cython.cast(pointer[uint16_t], compositions)
         self.describe, self.normalize, self.prepare = describe, normalize, prepare
         self.folds_case, self.strips_start, self.strips_end = folds_case, strips_start, strips_end
-        self.sheds_marks = sheds_marks
+        self.sheds_marks, self.drops_characters = sheds_marks, drops_characters
 
     def learn(self, code: cython.Py_UCS4) -> cython.int:
         about = self.describe(chr(code))
@@ -62,13 +66,18 @@ class Alphabet:
         entry = _ROLES[about.role] | _SCRIPTS[about.script]
         if about.opens_markup:
             entry = (entry | layout.MARKUP) & ~layout.PLAIN
-        if chr(code) in "\0\n":
-            entry = (entry | layout.STOPS) & ~layout.PLAIN
+        if chr(code) in "\0\n":  # one of these follows each segment, and ends the inner loop
+            entry = (entry | _DESCRIBED) & ~layout.PLAIN
         entry |= layout.RARE * about.rare
+        entry |= layout.PIVOT * about.is_pivot
+        entry |= about.traits << layout.TRAIT_SHIFT
         entry |= layout.UNSTABLE * about.unstable
-        entry |= layout.COMPOSES_FORWARD * about.composes_forward
-        entry |= layout.COMPOSES_BACK * about.composes_back
-        entry |= about.combining << layout.COMBINING_SHIFT
+        entry |= layout.COMBINES * bool(about.combining or about.composes_back)
+        self.compositions[cython.cast(cython.size_t, code)] = (
+            about.combining
+            | layout.COMPOSES_FORWARD * about.composes_forward
+            | layout.COMPOSES_BACK * about.composes_back
+        )
         entry |= len(utf8) << layout.WIDTH_SHIFT
         entry |= int.from_bytes(utf8.ljust(4, b"\0"), sys.byteorder) << layout.UTF8_SHIFT
         self.table[cython.cast(cython.size_t, code)] = entry
@@ -79,23 +88,27 @@ class Alphabet:
         letters: Py_ssize_t = 0
         chinese: Py_ssize_t = 0
         others: Py_ssize_t = 0
+        spaces: Py_ssize_t = 0
         for i in range(span.length):
-            character = self.table[PyUnicode_READ(span.form, span.data, i)]
-            letters += character & layout.LETTER != 0
-            chinese += character & layout.CHINESE != 0
-            others += character & layout.OTHER_UNSPACED != 0
+            code = PyUnicode_READ(span.form, span.data, i)
+            letters += self.table[code] & layout.LETTER != 0
+            chinese += self.table[code] & layout.CHINESE != 0
+            others += self.table[code] & layout.OTHER_UNSPACED != 0
+            spaces += code == ord(" ")
         if 5 * (chinese + others) < letters:
             return 0
-        return layout.IS_CHINESE if chinese > 9 * others else layout.IS_OTHER_UNSPACED
+        is_spaced_out: cython.bint = 4 * spaces >= letters + 2
+        notes = layout.IS_CHINESE if chinese > 9 * others else layout.IS_OTHER_UNSPACED
+        return notes | layout.IS_SPACED_OUT * is_spaced_out
 
     def is_composed(self, span: Span) -> cython.bint:
         """Unicode's quick check for NFC, which spares Indic, Thai and Arabic the library call."""
-        starter: Character = 0
+        starter: uint16_t = 0
         previous_class: uint8_t = 0
         doubtful: cython.int = False
         for i in range(span.length):
-            character = self.table[PyUnicode_READ(span.form, span.data, i)]
-            combining: uint8_t = character >> layout.COMBINING_SHIFT
+            character = self.compositions[PyUnicode_READ(span.form, span.data, i)]
+            combining: uint8_t = character
             doubtful |= (combining != 0) & (combining < previous_class)
             doubtful |= (character & layout.COMPOSES_BACK != 0) & (
                 starter & layout.COMPOSES_FORWARD != 0

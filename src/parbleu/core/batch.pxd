@@ -1,12 +1,13 @@
 cimport cython
+from libc.stdint cimport uint32_t
 
 from parbleu.core.cuts cimport Cut, Cutter
-from parbleu.core.layout cimport Span
+from parbleu.core.layout cimport Span, Tokens
 from parbleu.core.memory cimport Buffer
 
 @cython.final
 cdef class Batch:
-    cdef Buffer span_memory, start_memory
+    cdef Buffer span_memory, start_memory, verdict_memory, drift_memory
     cdef Span* spans
     cdef Py_ssize_t* starts
     cdef Py_ssize_t size, row, first_row, blanks
@@ -15,10 +16,18 @@ cdef class Batch:
     cdef Cutter cutter
     cdef bint skips_blank, is_text
     cdef int touched  # stored only so that the compiler keeps the loads of `prefetch`
-    cdef list owners, kept
+    cdef list owners
+    cdef public list cuts
+    cdef int sets_aside
+    cdef uint32_t* verdicts
+    cdef readonly uint32_t findings  # the bits of all verdicts
+    cdef Py_ssize_t drifting_rows
 
     cdef bint _add_strings(self) except -1
     cdef void prefetch(self) noexcept nogil
+    cdef int find_drift(self) except -1 nogil
+    cdef int record(self, Py_ssize_t row, uint32_t verdict) except -1 nogil
+    cdef Cut keep(self, Tokens* tokens)
     cdef int _measure_rows(self) except -1
     cdef object _piece(self, object column)
     cdef int _add_row(self, object hypotheses, list references) except -1

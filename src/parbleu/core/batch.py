@@ -7,10 +7,11 @@ import cython
 from cython import Py_ssize_t, cast, pointer, sizeof
 from cython.cimports.cpython.list import PyList_GET_ITEM
 from cython.cimports.cpython.unicode import PyUnicode_DATA, PyUnicode_KIND
-from cython.cimports.libc.stdint import uint8_t
+from cython.cimports.libc.stdint import uint8_t, uint32_t
 from cython.cimports.parbleu.core import layout
-from cython.cimports.parbleu.core.cuts import Cut, Cutter
-from cython.cimports.parbleu.core.layout import PyUnicode_READ, Span
+from cython.cimports.parbleu.core.cuts import Cut, Cutter, keep
+from cython.cimports.parbleu.core.drift import mark_drift
+from cython.cimports.parbleu.core.layout import PyUnicode_READ, Span, Tokens
 from cython.cimports.parbleu.core.memory import Buffer
 from cython.cimports.parbleu.core.packed import Packed
 from cython.cimports.parbleu.core.scanner import span_of
@@ -18,12 +19,12 @@ from cython.cimports.parbleu.core.scanner import span_of
 from parbleu.core.cuts import MAX_SEGMENT, too_long
 
 _ROLES = ("hypothesis", "reference")
-_NOTHING = Cut()
+SET_ASIDE = layout.SET_ASIDE
 _max_row = cython.declare(Py_ssize_t, MAX_SEGMENT)
 
 
 class BadRowError(Exception):
-    """A row holds what it should not. `metrics.inputs` puts it into words."""
+    """A row holds what it should not. `segments.rows` puts it into words."""
 
     def __init__(self, row: int, problem: str, value: object) -> None:
         super().__init__(row, problem, value)
@@ -81,6 +82,7 @@ class Batch:
 
     It takes rows `start` to `stop` of each column. A column is a tuple or a list, or has a method
     `piece` that gives one or a Packed column. The batch keeps alive all that it points to.
+    Counting passes over a row with any of the notes in `sets_aside`.
     """
 
     def __init__(
@@ -92,13 +94,16 @@ class Batch:
         cutter: Cutter,
         is_text: cython.bint,
         skips_blank: cython.bint,
+        sets_aside: cython.int,
     ) -> None:
         self.first_row, self.rows = start, stop - start
         self.cutter, self.is_text, self.skips_blank = cutter, is_text, skips_blank
         self.owners: list[Any] = [self._piece(hypotheses)]
         for column in references:
             self.owners.append(self._piece(column))
-        self.kept: list[Cut] = []
+        self.sets_aside, self.findings = sets_aside, 0
+        self.cuts: list[Any] | None = None  # for a counter that only cuts
+        self.verdict_memory, self.drift_memory = Buffer(), Buffer()
         self.kind: str | None = "text" if is_text else None  # empty segments leave it open
         self.span_memory, self.start_memory = Buffer(), Buffer()
         self.starts = cast(
@@ -180,9 +185,34 @@ class Batch:
             raise BadRowError(start, "changed", None)
         return piece
 
-    def cuts(self) -> list[list[Cut]]:
-        """The segments of each row, for a batch that holds no uncut text."""
-        return [self.kept[self.starts[row] : self.starts[row + 1]] for row in range(self.rows)]
+    def find_drift(self) -> cython.int:
+        if self.is_text:
+            self.drifting_rows = mark_drift(self.spans, self.starts, self.rows, self.drift_memory)
+        return 0
+
+    def drifting(self) -> bytes:
+        """Once counted: a 1 for each row that seems to fit another's reference. Empty for none."""
+        marks = cast(pointer[cython.char], self.drift_memory.data)
+        return marks[: self.rows] if self.drifting_rows else b""
+
+    def record(self, row: Py_ssize_t, verdict: uint32_t) -> cython.int:
+        if not self.findings:
+            memory = self.verdict_memory.zeros(self.rows, sizeof(uint32_t))
+            self.verdicts = cast(pointer[uint32_t], memory)
+        self.verdicts[row] = verdict
+        self.findings |= verdict
+        return 0
+
+    def rows_with(self, finding: uint32_t) -> list[int]:
+        """Once counted: the rows whose verdict has this bit, as the columns number them."""
+        rows = []
+        for row in range(self.rows if self.findings & finding else 0):
+            if self.verdicts[row] & finding:
+                rows.append(self.first_row + row)
+        return rows
+
+    def keep(self, tokens: pointer[Tokens]) -> Cut:
+        return keep(tokens, self.kind or "words")
 
     def _add_row(self, hypotheses: Any, references: list[Any]) -> cython.int:
         start = self.size
@@ -203,7 +233,6 @@ class Batch:
             if not self.blanks:
                 raise BadRowError(self.first_row + self.row, "no reference", None)
             self._add_span(span_of(""), False)
-            self.kept.append(_NOTHING)
         return 0
 
     def _add_cell(self, cell: Any) -> cython.int:
@@ -236,7 +265,7 @@ class Batch:
         return self._add_cut(cut, is_reference)
 
     def _add_cut(self, cut: Cut, is_reference: cython.bint) -> cython.int:
-        if (cut.kind == "text") != self.is_text and cut is not _NOTHING:
+        if (cut.kind == "text") != self.is_text:
             raise BadRowError(self.first_row + self.row, _ROLES[is_reference], cut.tolist())
         if cut.tokens.count:
             if self.kind is not None and cut.kind != self.kind:
@@ -244,7 +273,7 @@ class Batch:
             self.kind = cut.kind
         skippable: cython.bint = is_reference and self.skips_blank and cut.blank
         if not skippable:
-            self.kept.append(cut)
+            self.owners.append(cut)
         span = Span(data=cython.address(cut.tokens), length=cut.tokens.count, form=layout.CUT)
         return self._add_span(span, skippable)
 

@@ -1,6 +1,6 @@
 """Loops over the n-grams of many segments at once, for pairwise scores, Self-BLEU and NIST.
 
-`metrics.ngrams` builds the arrays and vouches for the numbers in them.
+`counting.ngrams` builds the arrays and vouches for the numbers in them.
 """
 
 import cython

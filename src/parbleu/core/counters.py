@@ -1,13 +1,17 @@
 """A batch of segments to rows of integer counts, for each metric."""
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import cython
-from cython import Py_ssize_t, pointer, sizeof
-from cython.cimports.libc.stdint import INT64_MAX, int64_t
+from cython import Py_ssize_t, cast, pointer, sizeof
+from cython.cimports.libc.stdint import INT64_MAX, int64_t, uint32_t
 from cython.cimports.libc.stdlib import llabs
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.parbleu.core import layout
 from cython.cimports.parbleu.core.alphabet import Alphabet
 from cython.cimports.parbleu.core.batch import Batch
+from cython.cimports.parbleu.core.cuts import Cut
 from cython.cimports.parbleu.core.edits import Editor
 from cython.cimports.parbleu.core.formulas import Formula, add_mean_length
 from cython.cimports.parbleu.core.layout import (
@@ -15,11 +19,11 @@ from cython.cimports.parbleu.core.layout import (
     MAX_ORDER,
     MAX_WIDTH,
     TALLY_SIZE,
-    Span,
     Tokens,
 )
 from cython.cimports.parbleu.core.matching import Matcher
 from cython.cimports.parbleu.core.scanner import Scanner
+from cython.cimports.parbleu.core.screen import Screen
 
 from parbleu.core.batch import BadRowError
 
@@ -29,96 +33,123 @@ _max_ter_tokens = cython.declare(Py_ssize_t, MAX_TER_TOKENS)
 
 @cython.cclass
 class Counter:
-    """Each row is a tally and then the formula's counts. Subclasses add one segment to a row."""
+    """Goes through the rows of a batch, each cut by the alphabet for its references' script.
+
+    This one counts in Python: `function` takes a row's Cuts, the hypothesis first, and returns
+    the formula's counts. The subclasses count without the GIL.
+    """
 
     formula: Formula
+    function: Any
     hyp_scanner: Scanner
     ref_scanner: Scanner
+    screen: Screen
     matcher: Matcher
-    row_number: Py_ssize_t
+    script: cython.int  # of the latest row, and so the best guess for the next
 
-    def __init__(self, formula: Formula, alphabet: Alphabet) -> None:
-        self.formula, self.matcher = formula, Matcher()
-        self.hyp_scanner, self.ref_scanner = Scanner(alphabet), Scanner(alphabet)
+    def __init__(
+        self, formula: Formula, function: Callable[[list[Cut]], Sequence[int]] | None = None
+    ) -> None:
+        self.formula, self.function, self.matcher = formula, function, Matcher()
 
-    def total(self, batch: Batch) -> tuple[int, ...]:
-        """The sum of all rows."""
-        row = cython.declare(int64_t[MAX_WIDTH])
-        width = TALLY_SIZE + self.formula.width
-        memset(row, 0, width * sizeof(int64_t))
-        if batch.rows == 1 and batch.spans[0].length < 1000:  # not worth queueing for the GIL again
-            self._count(batch, row, 0)
-        else:
-            with cython.nogil:
-                self._count(batch, row, 0)
-        return tuple([row[i] for i in range(width)])
+    def use(self, alphabets: Sequence[Alphabet], screen: Screen) -> None:
+        """Call this first, with an alphabet for each script."""
+        self.hyp_scanner = Scanner(alphabets, screen)
+        self.ref_scanner = Scanner(alphabets, screen)
+        self.screen, self.script = screen, layout.SPACED
 
     @cython.boundscheck(False)
-    def add_rows(self, batch: Batch, rows: int64_t[:, ::1]) -> tuple[int, ...]:
-        """Add each segment's counts to its own row, and return the sum of the rows."""
-        if rows.shape[0] != batch.rows or rows.shape[1] != TALLY_SIZE + self.formula.width:
-            raise ValueError("The array does not fit this batch.")
+    def count(self, batch: Batch, table: Any = None) -> tuple[int, ...]:
+        """The sum of the rows' tallies and counts. `table` takes each row's own, end to end."""
         total = cython.declare(int64_t[MAX_WIDTH])
-        memset(total, 0, sizeof(total))
-        with cython.nogil:
-            self._count(batch, cython.address(rows[0, 0]), rows.shape[1])
-            for i in range(rows.shape[0]):
-                for j in range(rows.shape[1]):
-                    total[j] += rows[i, j]
-        return tuple([total[j] for j in range(rows.shape[1])])
+        width = TALLY_SIZE + self.formula.width
+        memset(total, 0, width * sizeof(int64_t))
+        rows: pointer[int64_t] = cython.NULL
+        view: int64_t[::1]
+        if table is not None:
+            view = table
+            if view.shape[0] != batch.rows * width:
+                raise ValueError("The array does not fit this batch.")
+            rows = cython.address(view[0])
+        if batch.rows == 1 and batch.spans[0].length < 1000:  # not worth queueing for the GIL again
+            self._add_row(batch, 0, total, rows)
+        else:
+            with cython.nogil:
+                self._add_rows(batch, total, rows)
+        return tuple([total[i] for i in range(width)])
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def _count(self, batch: Batch, row: pointer[int64_t], stride: Py_ssize_t) -> cython.int:
+    def _add_rows(
+        self, batch: Batch, total: pointer[int64_t], table: pointer[int64_t]
+    ) -> cython.int:
         batch.prefetch()
+        batch.find_drift()
         self.hyp_scanner.prepared = self.ref_scanner.prepared = 0
         for i in range(batch.rows):
             if self.hyp_scanner.prepared + self.ref_scanner.prepared > 16 + i // 2:
                 with cython.gil:  # keeping it is cheaper than queueing for it at every row
                     for later in range(i, batch.rows):
-                        self._add_row(batch, later, row + later * stride)
+                        self._add_row(batch, later, total, table)
                 break
-            self._add_row(batch, i, row + i * stride)
+            self._add_row(batch, i, total, table)
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def _add_row(self, batch: Batch, i: Py_ssize_t, row: pointer[int64_t]) -> cython.int:
-        self.row_number = batch.first_row + i
-        references = batch.starts[i + 1] - batch.starts[i] - 1
-        row[layout.SEGMENTS] += 1
-        row[layout.REFERENCES] += references
-        row[layout.REFERENCES_SQUARED] += references * references
-        return self._add_segment(batch.spans + batch.starts[i], references, row)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
-    def _add_segment(
-        self, spans: pointer[Span], references: Py_ssize_t, row: pointer[int64_t]
+    def _add_row(
+        self, batch: Batch, i: Py_ssize_t, total: pointer[int64_t], table: pointer[int64_t]
     ) -> cython.int:
-        """spans[0] is the hypothesis, and its references follow."""
-        raise NotImplementedError
+        """A row's script shows only once it is cut, so one that was cut wrongly is cut again."""
+        row = cython.declare(int64_t[MAX_WIDTH])
+        width = TALLY_SIZE + self.formula.width
+        while True:
+            hypothesis = self.hyp_scanner.scan(batch.spans + batch.starts[i])
+            hyp_notes, self.ref_scanner.all_notes = hypothesis.notes, 0
+            if not hyp_notes & batch.sets_aside:
+                memset(row, 0, width * sizeof(int64_t))
+                self._count(batch, i, hypothesis, row + TALLY_SIZE)
+            ref_notes = self.ref_scanner.all_notes
+            if (hyp_notes | ref_notes) & batch.sets_aside:
+                return batch.record(i, layout.SET_ASIDE)
+            script = _script_of(ref_notes)
+            if script == self.script:
+                break
+            self.script = script
+            self.ref_scanner.turn_to(script)
+            if not self.hyp_scanner.turn_to(script):
+                break
+
+        references = batch.starts[i + 1] - batch.starts[i] - 1
+        row[layout.SEGMENTS], row[layout.REFERENCES] = 1, references
+        row[layout.REFERENCES_SQUARED] = references * references
+        row[layout.SPACED_ROWS + script] = ref_notes & layout.HAS_LETTERS != 0
+        row[layout.SPACED_OUT_ROWS] = ref_notes & layout.IS_SPACED_OUT != 0
+        for j in range(width):
+            total[j] += row[j]
+        if table:
+            memcpy(table + i * width, row, width * sizeof(int64_t))
+        verdict = self.screen.verdict(hyp_notes, ref_notes) if batch.is_text else 0
+        return batch.record(i, verdict) if verdict else 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def _load_hypothesis(self, span: pointer[Span], row: pointer[int64_t]) -> Py_ssize_t:
-        tokens = self.hyp_scanner.scan(span)
-        row[layout.NORMALIZED_TEXTS] += tokens.notes & layout.WAS_NORMALIZED != 0
-        self.matcher.set_hypothesis(tokens)
-        return tokens.count
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
-    def _load_reference(self, span: pointer[Span], row: pointer[int64_t]) -> Py_ssize_t:
-        tokens = self.ref_scanner.scan(span)
-        _tally_reference(tokens, row)
-        self.matcher.add_reference(tokens)
-        return tokens.count
+    def _count(
+        self, batch: Batch, i: Py_ssize_t, hypothesis: pointer[Tokens], counts: pointer[int64_t]
+    ) -> cython.int:
+        """Set the formula's counts for row i, which start at zero."""
+        with cython.gil:
+            cuts = [batch.keep(hypothesis)]
+            for span in range(batch.starts[i] + 1, batch.starts[i + 1]):
+                cuts.append(batch.keep(self.ref_scanner.scan(batch.spans + span)))
+            if self.function is None:
+                batch.cuts[i] = cuts
+            else:
+                self.formula.read(self.function(cuts), counts)
+        return 0
 
 
 @cython.final
@@ -129,34 +160,35 @@ class BleuCounter(Counter):
     takes_closest: cython.bint
     takes_average: cython.bint
 
-    def __init__(self, formula: Formula, alphabet: Alphabet, ref_length: str) -> None:
-        Counter.__init__(self, formula, alphabet)
+    def __init__(self, formula: Formula, ref_length: str) -> None:
+        Counter.__init__(self, formula)
         self.takes_closest, self.takes_average = ref_length == "closest", ref_length == "average"
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def _add_segment(
-        self, spans: pointer[Span], references: Py_ssize_t, row: pointer[int64_t]
+    def _count(
+        self, batch: Batch, i: Py_ssize_t, hypothesis: pointer[Tokens], counts: pointer[int64_t]
     ) -> cython.int:
-        length = self._load_hypothesis(spans, row)
-        ideal: int64_t = length if self.takes_closest else 0
+        self.matcher.set_hypothesis(hypothesis)
+        ideal: int64_t = hypothesis.count if self.takes_closest else 0
         chosen: int64_t = INT64_MAX
         total: int64_t = 0
-        for i in range(1, references + 1):
-            ref_length: int64_t = self._load_reference(spans + i, row)
-            total += ref_length
-            gap, chosen_gap = llabs(ref_length - ideal), llabs(chosen - ideal)
-            if gap < chosen_gap or (gap == chosen_gap and ref_length < chosen):
-                chosen = ref_length
+        for span in range(batch.starts[i] + 1, batch.starts[i + 1]):
+            reference = self.ref_scanner.scan(batch.spans + span)
+            self.matcher.add_reference(reference)
+            total += reference.count
+            gap, chosen_gap = llabs(reference.count - ideal), llabs(chosen - ideal)
+            if gap < chosen_gap or (gap == chosen_gap and reference.count < chosen):
+                chosen = reference.count
         if self.takes_average:
-            add_mean_length(row + TALLY_SIZE, total, references)
+            add_mean_length(counts, total, self.matcher.segments - 1)
             chosen = 0
 
         matches, sizes = cython.declare(int64_t[MAX_ORDER]), cython.declare(int64_t[MAX_ORDER])
         self.matcher.match(self.formula.order, matches)
-        _count_ngrams(length, self.formula.order, sizes)
-        self.formula.add_orders(row + TALLY_SIZE, matches, sizes, cython.address(chosen))
+        _count_ngrams(hypothesis.count, self.formula.order, sizes)
+        self.formula.add_orders(counts, matches, sizes, cython.address(chosen))
         return 0
 
 
@@ -171,51 +203,49 @@ class ChrfCounter(Counter):
     ref_words: Scanner
     word_matcher: Matcher
 
-    def __init__(
-        self, formula: Formula, characters: Alphabet, words: Alphabet, word_order: int
-    ) -> None:
-        Counter.__init__(self, formula, characters)
+    def __init__(self, formula: Formula, words: Alphabet, word_order: int) -> None:
+        Counter.__init__(self, formula)
         self.char_order, self.word_order = formula.order - word_order, word_order
-        self.hyp_words, self.ref_words = Scanner(words), Scanner(words)
+        self.hyp_words, self.ref_words = Scanner([words]), Scanner([words])
         self.word_matcher = Matcher()
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def _add_segment(
-        self, spans: pointer[Span], references: Py_ssize_t, row: pointer[int64_t]
+    def _count(
+        self, batch: Batch, i: Py_ssize_t, hypothesis: pointer[Tokens], counts: pointer[int64_t]
     ) -> cython.int:
         chars, words, width = self.char_order, self.word_order, self.formula.width
+        first, stop = batch.starts[i] + 1, batch.starts[i + 1]
         matches = cython.declare(int64_t[MAX_KINDS])
         hyp_sizes = cython.declare(int64_t[MAX_KINDS])
         ref_sizes = cython.declare(int64_t[MAX_KINDS])
-        counts, best = cython.declare(int64_t[MAX_WIDTH]), cython.declare(int64_t[MAX_WIDTH])
+        trial = cython.declare(int64_t[MAX_WIDTH])
         best_score: cython.double = -1
 
-        _count_ngrams(self._load_hypothesis(spans, row), chars, hyp_sizes)
+        self.matcher.set_hypothesis(hypothesis)
+        _count_ngrams(hypothesis.count, chars, hyp_sizes)
         if words:
-            tokens = self.hyp_words.scan(spans)
+            tokens = self.hyp_words.scan(batch.spans + first - 1)
             self.word_matcher.set_hypothesis(tokens)
             _count_ngrams(tokens.count, words, hyp_sizes + chars)
-        for i in range(1, references + 1):
-            self.matcher.drop_references()
-            _count_ngrams(self._load_reference(spans + i, row), chars, ref_sizes)
+        for span in range(first, stop):
+            tokens = self.ref_scanner.scan(batch.spans + span)
+            _count_ngrams(tokens.count, chars, ref_sizes)
             if chars:
+                self.matcher.set_reference(tokens)
                 self.matcher.match(chars, matches)
             if words:
-                tokens = self.ref_words.scan(spans + i)
-                self.word_matcher.drop_references()
-                self.word_matcher.add_reference(tokens)
+                tokens = self.ref_words.scan(batch.spans + span)
+                self.word_matcher.set_reference(tokens)
                 self.word_matcher.match(words, matches + chars)
                 _count_ngrams(tokens.count, words, ref_sizes + chars)
-            memset(counts, 0, width * sizeof(int64_t))
-            self.formula.add_orders(counts, matches, hyp_sizes, ref_sizes)
-            score = self.formula.evaluate(counts) if references > 1 else 0
+            memset(trial, 0, width * sizeof(int64_t))
+            self.formula.add_orders(trial, matches, hyp_sizes, ref_sizes)
+            score = self.formula.evaluate(trial) if stop - first > 1 else 0
             if score > best_score:
                 best_score = score
-                memcpy(best, counts, width * sizeof(int64_t))
-        for i in range(width):
-            row[TALLY_SIZE + i] += best[i]
+                memcpy(counts, trial, width * sizeof(int64_t))
         return 0
 
 
@@ -226,30 +256,44 @@ class TerCounter(Counter):
 
     editor: Editor
 
-    def __init__(self, formula: Formula, alphabet: Alphabet) -> None:
-        Counter.__init__(self, formula, alphabet)
+    def __init__(self, formula: Formula) -> None:
+        Counter.__init__(self, formula)
         self.editor = Editor()
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def _add_segment(
-        self, spans: pointer[Span], references: Py_ssize_t, row: pointer[int64_t]
+    def _count(
+        self, batch: Batch, i: Py_ssize_t, hypothesis: pointer[Tokens], counts: pointer[int64_t]
     ) -> cython.int:
-        length = self._load_hypothesis(spans, row)
+        self.matcher.set_hypothesis(hypothesis)
+        length = hypothesis.count
         fewest: int64_t = INT64_MAX
         total: int64_t = 0
-        for i in range(1, references + 1):
-            self.matcher.drop_references()
-            ref_length = self._load_reference(spans + i, row)
-            if max(length, ref_length) > _max_ter_tokens:
-                _refuse(self.row_number, max(length, ref_length))
-            tokens, starts = self.matcher.tokens, self.matcher.starts
-            fewest = min(fewest, self.editor.edits(tokens, length, tokens + starts[1], ref_length))
-            total += ref_length
-        row[TALLY_SIZE + layout.EDITS] += fewest
-        add_mean_length(row + TALLY_SIZE, total, references)
+        for span in range(batch.starts[i] + 1, batch.starts[i + 1]):
+            reference = self.ref_scanner.scan(batch.spans + span)
+            if max(length, reference.count) > _max_ter_tokens:
+                _refuse(batch.first_row + i, max(length, reference.count))
+            self.matcher.set_reference(reference)
+            tokens: pointer[uint32_t] = self.matcher.tokens
+            edits = self.editor.edits(tokens, length, tokens + length + 1, reference.count)
+            fewest = min(fewest, edits)
+            total += reference.count
+        counts[layout.EDITS] = fewest
+        add_mean_length(counts, total, batch.starts[i + 1] - batch.starts[i] - 1)
         return 0
+
+
+@cython.boundscheck(False)
+def add_by_group(table: int64_t[::1], groups: list[int], sums: int64_t[:, ::1]) -> None:
+    """Add row i of a table from `Counter.count` to `sums[groups[i]]`."""
+    width = sums.shape[1]
+    for row in range(min(len(groups), table.shape[0] // width)):
+        group: cython.size_t = groups[row]
+        if group >= cast(cython.size_t, sums.shape[0]):
+            raise ValueError("The array does not fit these groups.")
+        for i in range(width):
+            sums[group, i] += table[row * width + i]
 
 
 @cython.cfunc
@@ -262,11 +306,11 @@ def _refuse(row: Py_ssize_t, length: Py_ssize_t) -> cython.int:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _tally_reference(tokens: pointer[Tokens], row: pointer[int64_t]) -> cython.void:
-    row[layout.LETTERED_REFERENCES] += tokens.notes & layout.HAS_LETTERS != 0
-    row[layout.CHINESE_REFERENCES] += tokens.notes & layout.IS_CHINESE != 0
-    row[layout.OTHER_UNSPACED_REFERENCES] += tokens.notes & layout.IS_OTHER_UNSPACED != 0
-    row[layout.NORMALIZED_TEXTS] += tokens.notes & layout.WAS_NORMALIZED != 0
+def _script_of(notes: cython.int) -> cython.int:
+    """Of all a row's references: the script that needs the finest cut."""
+    if notes & layout.IS_OTHER_UNSPACED:
+        return layout.OTHER_SCRIPT
+    return layout.CHINESE_SCRIPT if notes & layout.IS_CHINESE else layout.SPACED
 
 
 @cython.cfunc

@@ -12,11 +12,14 @@ cdef class Cut:
     cdef readonly str kind
     cdef readonly bint blank
 
+cdef Cut keep(Tokens* tokens, str kind)
+
 @cython.final
 cdef class Cutter:
     cdef Scanner text_scanner, word_scanner
     cdef Buffer text_memory, bound_memory, id_memory, special_memory
     cdef Py_ssize_t pads, specials
+    cdef bint folds_case
 
     cpdef Cut text(self, str text)
     cpdef Cut tokens(self, object tokens)

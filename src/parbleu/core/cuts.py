@@ -15,6 +15,7 @@ from cython.cimports.parbleu.core.alphabet import Alphabet
 from cython.cimports.parbleu.core.layout import Tokens, const_int64
 from cython.cimports.parbleu.core.memory import Buffer
 from cython.cimports.parbleu.core.scanner import Scanner, span_of
+from cython.cimports.parbleu.core.screen import Screen
 
 from parbleu.errors import InputError
 
@@ -52,8 +53,7 @@ class Cut:
         return [piece.decode("utf-8", "surrogatepass") for piece in pieces]
 
 
-@cython.cfunc
-def _keep(tokens: pointer[Tokens], kind: str) -> Cut:
+def keep(tokens: pointer[Tokens], kind: str) -> Cut:
     """Copy tokens out of scratch memory."""
     bounds_size = (tokens.count + 1) * sizeof(uint32_t)
     text_size = tokens.bounds[tokens.count]
@@ -64,7 +64,8 @@ def _keep(tokens: pointer[Tokens], kind: str) -> Cut:
     cut.tokens.bounds = cast(pointer[uint32_t], memcpy(start, tokens.bounds, bounds_size))
     cut.tokens.text = cast(pointer[uint8_t], memcpy(start + bounds_size, tokens.text, text_size))
     memset(cut.tokens.text + text_size, 0, layout.SLACK)
-    cut.kind, cut.blank = kind, tokens.count == 0
+    cut.kind = kind
+    cut.blank = tokens.notes & layout.IS_BLANK != 0 if kind == "text" else not tokens.count
     return cut
 
 
@@ -74,9 +75,15 @@ class Cutter:
     """Makes Cuts. `words` is an alphabet that splits nothing: it folds and normalizes a token."""
 
     def __init__(
-        self, text: Alphabet, words: Alphabet, pad_ids: Sequence[int], eos_ids: Sequence[int]
+        self,
+        text: Alphabet,
+        words: Alphabet,
+        screen: Screen | None = None,
+        pad_ids: Sequence[int] = (),
+        eos_ids: Sequence[int] = (),
     ) -> None:
-        self.text_scanner, self.word_scanner = Scanner(text), Scanner(words)
+        self.text_scanner, self.word_scanner = Scanner([text], screen), Scanner([words])
+        self.folds_case = words.folds_case
         self.text_memory, self.bound_memory = Buffer(), Buffer()
         self.id_memory, self.special_memory = Buffer(), Buffer()
         self.pads, self.specials = len(pad_ids), len(pad_ids) + len(eos_ids)
@@ -90,7 +97,7 @@ class Cutter:
         if len(text) > _max_segment:
             raise too_long("A segment")
         span = span_of(text)
-        cut = _keep(self.text_scanner.scan(cython.address(span)), "text")
+        cut = keep(self.text_scanner.scan(cython.address(span)), "text")
         cut.blank = not text or text.isspace()
         return cut
 
@@ -131,7 +138,6 @@ class Cutter:
             pointer[uint32_t], self.bound_memory.reserve(len(words) + 1, sizeof(uint32_t))
         )
         tokens = Tokens(text=cython.NULL, bounds=bounds, count=len(words), notes=0)
-        folds_case = self.word_scanner.alphabet.folds_case
         characters: Py_ssize_t = 0
         end: cython.size_t = 0
         for i in range(tokens.count):
@@ -143,7 +149,7 @@ class Cutter:
             if characters > _max_segment:
                 raise too_long("A segment")
             data: cython.p_const_void = PyUnicode_DATA(word)
-            if folds_case or not layout.PyUnicode_IS_ASCII(word):
+            if self.folds_case or not layout.PyUnicode_IS_ASCII(word):
                 span = span_of(cast(str, word))
                 scanned = self.word_scanner.scan(cython.address(span))
                 data, size = scanned.text, scanned.bounds[scanned.count]
@@ -155,7 +161,7 @@ class Cutter:
             end += size
         bounds[tokens.count] = end
         tokens.text = cast(pointer[uint8_t], self.text_memory.reserve(end, 1))
-        return _keep(cython.address(tokens), "words")
+        return keep(cython.address(tokens), "words")
 
     def _ids(self, ids: pointer[const_int64], length: Py_ssize_t) -> Cut:
         if self.specials:
@@ -165,7 +171,7 @@ class Cutter:
         for i in range(length + 1):
             bounds[i] = i * sizeof(int64_t)
         tokens = Tokens(text=cast(pointer[uint8_t], ids), bounds=bounds, count=length, notes=0)
-        return _keep(cython.address(tokens), "ids")
+        return keep(cython.address(tokens), "ids")
 
     def _drop_specials(self, ids: pointer[const_int64], length: Py_ssize_t) -> Py_ssize_t:
         """Drop padding, and stop at the first end. An id that is both pads only on the left."""

@@ -7,12 +7,13 @@ cdef void add_mean_length(int64_t* counts, int64_t total, int64_t references) no
 
 cdef class Formula:
     cdef readonly int order, width
+    cdef object function
 
-    cdef double evaluate(self, const int64_t* counts) noexcept nogil
+    cdef double evaluate(self, const int64_t* counts) except? -1 nogil
     cdef void add_orders(
         self, int64_t* counts, const int64_t* matches, const int64_t* hyp_sizes, const int64_t* ref_sizes
     ) noexcept nogil
-    cdef int _read(self, object values, int64_t* counts) except -1
+    cdef int read(self, object values, int64_t* counts) except -1
 
 cdef class BleuFormula(Formula):
     cdef double weights[MAX_ORDER]
@@ -20,7 +21,7 @@ cdef class BleuFormula(Formula):
     cdef double value
     cdef bint effective_order, scores_no_match, empty_order_is_perfect, needs_reference, like_nltk
 
-    cdef double evaluate(self, const int64_t* counts) noexcept nogil
+    cdef double evaluate(self, const int64_t* counts) except? -1 nogil
     cdef void add_orders(
         self, int64_t* counts, const int64_t* matches, const int64_t* hyp_sizes, const int64_t* ref_sizes
     ) noexcept nogil
@@ -31,11 +32,11 @@ cdef class ChrfFormula(Formula):
     cdef double recall_weight
     cdef bint eps_smoothing
 
-    cdef double evaluate(self, const int64_t* counts) noexcept nogil
+    cdef double evaluate(self, const int64_t* counts) except? -1 nogil
     cdef void add_orders(
         self, int64_t* counts, const int64_t* matches, const int64_t* hyp_sizes, const int64_t* ref_sizes
     ) noexcept nogil
     cdef double _f_score(self, double precision, double recall) noexcept nogil
 
 cdef class TerFormula(Formula):
-    cdef double evaluate(self, const int64_t* counts) noexcept nogil
+    cdef double evaluate(self, const int64_t* counts) except? -1 nogil

@@ -1,6 +1,6 @@
 """Counts to a score. One compiled copy serves a single sentence and a million resamples alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import cython
 from cython import cast, double, pointer
@@ -21,10 +21,35 @@ SMOOTHINGS = {
     "epsilon": layout.COCO_EPSILON,
 }
 
+
+class BleuCounts:
+    """Where things are among BLEU's counts."""
+
+    HYP_LENGTH: int = layout.HYP_LENGTH
+    REF_LENGTH = slice(layout.REF_LENGTH, layout.REF_FRACTION + 1)  # see `mean_length`
+    MATCHES = slice(layout.FIRST_ORDER, None, 2)
+    TOTALS = slice(layout.FIRST_ORDER + 1, None, 2)
+
+
+class ChrfCounts:
+    TOTALS, REF_TOTALS, MATCHES = slice(0, None, 3), slice(1, None, 3), slice(2, None, 3)
+
+
+class TerCounts:
+    EDITS: int = layout.EDITS
+    REF_LENGTH = BleuCounts.REF_LENGTH
+
+
 # Mean lengths are summed as integers, so that no split of a corpus changes the sum. The unit is
 # exact for up to 16 references, and within 2e-10 of a token for more.
 FRACTION_UNIT = 720720 * 4096
 _unit = cython.declare(int64_t, FRACTION_UNIT)
+
+
+def mean_length(whole: int, fraction: int) -> int | float:
+    """A sum of reference lengths, as an integer where it is one."""
+    units, rest = divmod(fraction, FRACTION_UNIT)
+    return whole + (fraction / FRACTION_UNIT if rest else units)
 
 
 def add_mean_length(counts: pointer[int64_t], total: int64_t, references: int64_t) -> cython.void:
@@ -41,28 +66,36 @@ def _ref_length(counts: pointer[const_int64]) -> double:
 
 @cython.cclass
 class Formula:
-    """Reads `width` counts, laid out as layout.pxd says, for n-grams of `order` kinds."""
+    """Scores `width` counts, which hold n-grams of `order` kinds.
 
-    def __cinit__(self) -> None:
-        self.order = self.width = 0
+    This one calls a Python function with them. The subclasses run without the GIL.
+    """
+
+    def __init__(self, width: int, function: Callable[..., float]) -> None:
+        if not 0 <= width <= MAX_WIDTH - layout.TALLY_SIZE:
+            raise ValueError("The width is out of range.")
+        self.order, self.width, self.function = 0, width, function
 
     def score(self, values: Sequence[int]) -> float:
         counts = cython.declare(int64_t[MAX_WIDTH])
-        self._read(values, counts)
+        self.read(values, counts)
         return self.evaluate(counts)
 
     def score_rows(self, rows: const_int64[:, :], scores: double[:]) -> None:
-        if rows.shape[1] != self.width or rows.shape[0] != scores.shape[0]:
+        """The counts are the last `width` of each row, so a tally may come first."""
+        skipped = rows.shape[1] - self.width
+        if skipped < 0 or rows.shape[0] != scores.shape[0]:
             raise ValueError("The counts do not fit this formula.")
         counts = cython.declare(int64_t[MAX_WIDTH])
         with cython.nogil, cython.boundscheck(False), cython.wraparound(False):
             for row in range(rows.shape[0]):
                 for i in range(self.width):
-                    counts[i] = rows[row, i]
+                    counts[i] = rows[row, skipped + i]
                 scores[row] = self.evaluate(counts)
 
     def evaluate(self, counts: pointer[const_int64]) -> double:
-        return 0
+        with cython.gil:
+            return self.function(*[counts[i] for i in range(self.width)])
 
     def add_orders(
         self,
@@ -73,7 +106,7 @@ class Formula:
     ) -> cython.void:
         """Add one pair to `counts`, given its matches and each side's n-grams for each order."""
 
-    def _read(self, values: object, counts: pointer[int64_t]) -> cython.int:
+    def read(self, values: object, counts: pointer[int64_t]) -> cython.int:
         items = tuple(cast(object, values))
         for i in range(self.width):
             counts[i] = items[i]
@@ -109,13 +142,13 @@ class BleuFormula(Formula):
     def smoothed(self, values: Sequence[int]) -> list[float | None]:
         """The precisions that enter the mean, from 0 to 1; None for an order that is left out."""
         counts, precisions = cython.declare(int64_t[MAX_WIDTH]), cython.declare(double[MAX_ORDER])
-        self._read(values, counts)
+        self.read(values, counts)
         self._smooth(counts, precisions)
         return [precisions[n] if precisions[n] >= 0 else None for n in range(self.order)]
 
     def brevity_penalty(self, values: Sequence[int]) -> float:
         counts = cython.declare(int64_t[MAX_WIDTH])
-        self._read(values, counts)
+        self.read(values, counts)
         return exp(self._log_penalty(counts))
 
     def evaluate(self, counts: pointer[const_int64]) -> double:

@@ -23,19 +23,41 @@ cdef enum:
     LETTER = 1 << 16
     CHINESE = 1 << 17
     OTHER_UNSPACED = 1 << 18
-    COMPOSES_FORWARD = 1 << 19
-    COMPOSES_BACK = 1 << 20
-    COMBINING_SHIFT = 21  # eight bits: the canonical combining class
-    STOPS = 1 << 29  # may be what follows a segment, so it ends the scanner's inner loop
-    UNSTABLE = 1 << 30  # NFC may change it, or the character before
+    COMBINES = 1 << 19  # NFC may reorder it, or join it to the character before
+    UNSTABLE = 1 << 20  # only the library can tell what NFC makes of it
+    PIVOT = 1 << 21  # may be part of one of the screen's clues
+    TRAIT_SHIFT = 22  # nine bits that mean something only to the checks on text
+    TRAITS = 0x1FF
     UTF8_SHIFT = 32
+
+# How a character behaves in NFC: its canonical combining class in the low byte, and these.
+cdef enum:
+    COMPOSES_FORWARD = 1 << 8
+    COMPOSES_BACK = 1 << 9
 
 # Notes on a segment, taken while it is scanned.
 cdef enum:
     HAS_LETTERS = 1
-    IS_CHINESE = 2
-    IS_OTHER_UNSPACED = 4
-    WAS_NORMALIZED = 8
+    IS_CHINESE = 1 << 1
+    IS_OTHER_UNSPACED = 1 << 2
+    IS_SPACED_OUT = 1 << 3  # is in such a script, but has been cut into words
+    WAS_NORMALIZED = 1 << 4
+    IS_BLANK = 1 << 5
+    FIRST_CLUE = 1 << 6  # five bits
+    TRAIT_NOTE_SHIFT = 11
+    NOTE_BITS = 20
+
+# A verdict on a row has a bit for each finding.
+cdef enum:
+    VERDICT_BITS = 23
+    SET_ASIDE = 1 << VERDICT_BITS  # the row was not counted
+
+# The script of a row's references.
+cdef enum:
+    SPACED
+    CHINESE_SCRIPT
+    OTHER_SCRIPT
+    SCRIPTS
 
 # How a span stores its segment. The first three are CPython's string kinds, and are followed by a
 # NUL or a line feed.
@@ -46,15 +68,15 @@ cdef enum:
     UTF8 = 5
     CUT = 6  # `data` points to Tokens
 
-# Every row of counts opens with these, whatever the metric; `metrics.stats.Tally` names them too.
+# Every row of counts opens with these, whatever the metric; `counting.stats.Tally` names them too.
 cdef enum:
     SEGMENTS
     REFERENCES
     REFERENCES_SQUARED
-    LETTERED_REFERENCES
-    CHINESE_REFERENCES
-    OTHER_UNSPACED_REFERENCES
-    NORMALIZED_TEXTS
+    SPACED_ROWS  # that have letters; then the rows of the other scripts
+    CHINESE_ROWS
+    OTHER_ROWS
+    SPACED_OUT_ROWS
     TALLY_SIZE
 
 # Then come the metric's own counts. A mean length is a whole part and a fixed-point fraction.
@@ -91,6 +113,11 @@ ctypedef struct Tokens:
     uint32_t* bounds
     Py_ssize_t count
     int notes
+
+ctypedef struct Clue:
+    uint32_t codes[16]
+    int length, pivot, note
+    bint opens, ends
 
 ctypedef struct Slots:
     uint32_t* slots

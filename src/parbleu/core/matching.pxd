@@ -17,7 +17,7 @@ cdef class Matcher:
 
     cdef int set_hypothesis(self, Tokens* tokens) except -1 nogil
     cdef int add_reference(self, Tokens* tokens) except -1 nogil
-    cdef void drop_references(self) noexcept nogil
+    cdef int set_reference(self, Tokens* tokens) except -1 nogil
     cdef int match(self, int order, int64_t* matches) except -1 nogil
     cdef uint32_t* _append(self, Py_ssize_t length) except NULL nogil
     cdef int _match_short(self, int order, int64_t* matches) except -1 nogil

@@ -37,8 +37,10 @@ class Matcher:
         self.vocabulary.find(tokens, self._append(tokens.count))
         return 0
 
-    def drop_references(self) -> cython.void:
+    def set_reference(self, tokens: pointer[Tokens]) -> cython.int:
+        """In place of all earlier ones."""
         self.segments = 1
+        return self.add_reference(tokens)
 
     def match(self, order: cython.int, matches: pointer[int64_t]) -> cython.int:
         """Set matches[n - 1] to the clipped matches of order n."""

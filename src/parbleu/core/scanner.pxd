@@ -1,20 +1,26 @@
 cimport cython
 
 from parbleu.core.alphabet cimport Alphabet
-from parbleu.core.layout cimport Character, Cursor, Span, Tokens
+from parbleu.core.layout cimport SCRIPTS, Character, Cursor, Span, Tokens
 from parbleu.core.memory cimport Buffer
+from parbleu.core.screen cimport Screen
 
 cdef Span span_of(str text) except *
 
 @cython.final
 cdef class Scanner:
-    cdef Alphabet alphabet
+    cdef tuple alphabets
+    cdef void* by_script[SCRIPTS]  # the alphabets again, to be switched without the GIL
+    cdef void* alphabet
+    cdef Screen screen
     cdef Buffer code_memory, text_memory, bound_memory
     cdef Py_ssize_t room
     cdef Py_ssize_t prepared  # how many segments have needed the GIL
+    cdef int all_notes  # of every segment since its owner cleared this
     cdef Character seen
     cdef Tokens tokens
 
+    cdef bint turn_to(self, int script) noexcept nogil
     cdef Tokens* scan(self, Span* segment) except NULL nogil
     cdef int _decode_utf8(self, Span* span) except -1 nogil
     cdef inline int _split(self, Span span) except -1 nogil

@@ -1,5 +1,7 @@
 """Text to tokens, in one pass and with no Python object per token."""
 
+from collections.abc import Sequence
+
 import cython
 from cython import Py_ssize_t, cast, pointer, sizeof
 from cython.cimports.cpython.unicode import (
@@ -13,6 +15,7 @@ from cython.cimports.parbleu.core import layout
 from cython.cimports.parbleu.core.alphabet import Alphabet
 from cython.cimports.parbleu.core.layout import Character, Cursor, PyUnicode_READ, Span, Tokens
 from cython.cimports.parbleu.core.memory import Buffer
+from cython.cimports.parbleu.core.screen import Screen
 
 
 def span_of(text: str) -> Span:
@@ -24,35 +27,55 @@ def span_of(text: str) -> Span:
 @cython.final
 @cython.cclass
 class Scanner:
-    """Cuts one segment at a time. The tokens last until the next scan."""
+    """Cuts one segment at a time. The tokens last until the next scan.
 
-    def __init__(self, alphabet: Alphabet) -> None:
-        self.alphabet = alphabet
+    It has one alphabet, or one for each script. With a `screen`, it takes that one's notes too.
+    """
+
+    def __init__(self, alphabets: Sequence[Alphabet], screen: Screen | None = None) -> None:
+        self.alphabets, self.screen = tuple(alphabets), screen
+        self.by_script: cython.p_void[3]
+        for script in range(layout.SCRIPTS):
+            alphabet = cast(Alphabet, self.alphabets[script % len(alphabets)], typecheck=True)
+            self.by_script[script] = cast(cython.p_void, alphabet)
+        self.alphabet = self.by_script[layout.SPACED]
         self.code_memory, self.text_memory, self.bound_memory = Buffer(), Buffer(), Buffer()
         self.tokens = Tokens(text=cython.NULL, bounds=cython.NULL, count=0, notes=0)
-        self.room, self.prepared = -1, 0
+        self.room, self.prepared, self.all_notes = -1, 0, 0
+
+    def turn_to(self, script: cython.int) -> cython.bint:
+        """Whether that changes the alphabet."""
+        before, self.alphabet = self.alphabet, self.by_script[script]
+        return before != self.alphabet
 
     def scan(self, segment: pointer[Span]) -> pointer[Tokens]:
         span = Span(data=segment.data, length=segment.length, form=segment.form)
         if span.form == layout.CUT:
+            self.all_notes |= cast(pointer[Tokens], span.data).notes
             return cast(pointer[Tokens], span.data)
         if span.form == layout.UTF8:
             self._decode_utf8(cython.address(span))
         self._split(span)
         self.tokens.notes = layout.HAS_LETTERS if self.seen & layout.LETTER else 0
         if self.seen & (layout.CHINESE | layout.OTHER_UNSPACED):
-            self.tokens.notes |= self.alphabet.note_script(span)
-        has_marks = self.seen & (layout.COMPOSES_BACK | 0xFF << layout.COMBINING_SHIFT)
+            self.tokens.notes |= cast(Alphabet, self.alphabet).note_script(span)
+        if self.screen is not None:
+            self.tokens.notes |= self.screen.notes_on(
+                span, cast(Alphabet, self.alphabet).table, self.seen
+            )
         is_doubtful: cython.bint = self.seen & layout.UNSTABLE != 0 or (
-            has_marks != 0 and not self.alphabet.is_composed(span)
+            self.seen & layout.COMBINES != 0 and not cast(Alphabet, self.alphabet).is_composed(span)
         )
         if is_doubtful or self.seen & layout.RARE:
             self._split_prepared(span, is_doubtful)
-        if self.alphabet.sheds_marks:
+        if cast(Alphabet, self.alphabet).drops_characters:
+            _drop_empty_tokens(cython.address(self.tokens))
+        if cast(Alphabet, self.alphabet).sheds_marks:
             spare = cast(
                 pointer[uint32_t], self.code_memory.reserve(self.tokens.count + 1, sizeof(uint32_t))
             )
             _shed_marks(cython.address(self.tokens), spare)
+        self.all_notes |= self.tokens.notes
         return cython.address(self.tokens)
 
     def _decode_utf8(self, span: pointer[Span]) -> cython.int:
@@ -73,7 +96,7 @@ class Scanner:
         """Write the visible characters, and where each token starts."""
         if span.length > self.room:
             self._make_room(span.length)
-        table, tokens = self.alphabet.table, self.tokens
+        table, tokens = cast(Alphabet, self.alphabet).table, self.tokens
         cursor = Cursor(at=0, count=0, size=0, previous=0, seen=0)
         while True:
             if span.form == layout.LATIN1:  # a constant form gives each its own tight loop
@@ -88,7 +111,7 @@ class Scanner:
                 cursor = self._take_in_context(cursor, span)
             else:
                 self._learn(span, cursor.at)
-        if self.alphabet.strips_end:
+        if cast(Alphabet, self.alphabet).strips_end:
             cursor.count -= _ends_in_held_mark(table, span)
         tokens.bounds[cursor.count] = cursor.size
         self.tokens.count = cursor.count
@@ -98,7 +121,7 @@ class Scanner:
     def _take_in_context(self, cursor: Cursor, span: Span) -> Cursor:
         """A character whose part depends on its neighbours."""
         code = PyUnicode_READ(span.form, span.data, cursor.at)
-        character = self.alphabet.table[code]
+        character = cast(Alphabet, self.alphabet).table[code]
         if character & layout.MARKUP and cursor.at + 1 < span.length:
             following = PyUnicode_READ(span.form, span.data, cursor.at + 1)
             cursor.seen |= layout.RARE * _opens_markup(code, following)
@@ -116,14 +139,20 @@ class Scanner:
         mteval splits marks off by two substitutions that each consume a pair of characters. In a
         run, every other mark escapes the first, and a digit shields the last from the second.
         """
-        table, first = self.alphabet.table, digit - 1
+        table, first = cast(Alphabet, self.alphabet).table, digit - 1
         while _character_at(table, span, first - 1) & layout.MARK:
             first -= 1
         after_digit: cython.bint = _character_at(table, span, first - 1) & layout.DIGIT != 0
         start = first
-        while self.alphabet.strips_start and start and not _is_visible(table, span, start - 1):
+        while (
+            cast(Alphabet, self.alphabet).strips_start
+            and start
+            and not _is_visible(table, span, start - 1)
+        ):
             start -= 1
-        first_escapes: cython.bint = after_digit or (start == 0 and self.alphabet.strips_end)
+        first_escapes: cython.bint = after_digit or (
+            start == 0 and cast(Alphabet, self.alphabet).strips_end
+        )
         if ((digit - first) % 2 == 1) != first_escapes:
             return 0
         return 2 if digit - first == 1 and after_digit else 1
@@ -142,8 +171,8 @@ class Scanner:
     def _learn(self, span: Span, start: Py_ssize_t) -> cython.int:
         with cython.gil:
             for i in range(start, span.length):
-                if not _character_at(self.alphabet.table, span, i):
-                    self.alphabet.learn(PyUnicode_READ(span.form, span.data, i))
+                if not _character_at(cast(Alphabet, self.alphabet).table, span, i):
+                    cast(Alphabet, self.alphabet).learn(PyUnicode_READ(span.form, span.data, i))
         return 0
 
     def _split_prepared(self, span: Span, normalizes: cython.bint) -> cython.int:
@@ -151,10 +180,10 @@ class Scanner:
         self.prepared += 1
         with cython.gil:
             text = PyUnicode_FromKindAndData(span.form, span.data, span.length)
-            normalized = self.alphabet.normalize(text) if normalizes else text
+            normalized = cast(Alphabet, self.alphabet).normalize(text) if normalizes else text
             if normalized != text:
                 self.tokens.notes |= layout.WAS_NORMALIZED
-            prepared = self.alphabet.prepare(normalized)
+            prepared = cast(Alphabet, self.alphabet).prepare(normalized)
             self._split(span_of(prepared))
         return 0
 
@@ -237,9 +266,21 @@ def _opens_markup(first: uint32_t, second: uint32_t) -> cython.bint:
     letter = second | 0x20  # in either case
     if first == ord("&"):
         return letter in (ord("a"), ord("g"), ord("l"), ord("q"))
-    if first == ord("<"):
+    if first in (ord("<"), ord("'")):
         return letter == ord("s")
-    return second == ord("\n")
+    return second == (ord("\n") if first == ord("-") else ord("-"))
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _drop_empty_tokens(tokens: pointer[Tokens]) -> cython.void:
+    count: Py_ssize_t = 0
+    for i in range(tokens.count):
+        end = tokens.bounds[i + 1]
+        count += end > tokens.bounds[count]
+        tokens.bounds[count] = end
+    tokens.count = count
 
 
 @cython.cfunc

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
+from parbleu.counting.chooser import BY_ROW, Choice, choice_for, settled
+from parbleu.counting.stats import Stats
+from parbleu.counting.tally import Tally
 from parbleu.errors import InputError, require
-from parbleu.metrics.inputs import References, Rows, corpus_rows
-from parbleu.metrics.metric import FIXED, Metric
-from parbleu.metrics.named import MetricLike, as_metric
-from parbleu.metrics.stats import Stats
+from parbleu.metrics.metric import Metric, scorer_of
+from parbleu.metrics.registry import MetricLike, as_metric
+from parbleu.segments.rows import References, Rows, corpus_rows
 
 __all__ = ["corpus_score", "score_column"]
 
@@ -23,15 +25,13 @@ def corpus_score(
     """The corpus score of a column against one or more others. The metric is BLEU unless given."""
     metric = as_metric(metric)
     frame = _narrowed(frame, hypothesis, references)
-    guess = metric.guess_for(_rows(_opening(frame), hypothesis, references))
+    guess = scorer_of(metric).chooser.guess(_rows(_opening(frame), hypothesis, references))
 
-    def count(choice: str) -> Stats:
-        parts = _on_partitions(frame, _count, hypothesis, references, metric, choice)
+    def count(choices: Collection[Choice]) -> Stats:
+        parts = _on_partitions(frame, _count, hypothesis, references, metric, list(choices))
         return sum(parts, metric.stats((), ()))
 
-    stats = count(guess)
-    revised = metric.revised(guess, stats)
-    return metric.score(count(revised) if revised else stats)
+    return metric.score(settled(count, guess))
 
 
 def score_column(
@@ -45,10 +45,10 @@ def score_column(
     metric = as_metric(metric)
     frame = _narrowed(frame, hypothesis, references)
     _opening(frame)
-    choice = FIXED
-    if metric.is_auto:
-        tallies = _on_partitions(frame, _scripts, hypothesis, references, metric)
-        choice = metric.choice_for(tuple(map(sum, zip(*tallies, strict=True))))
+    choice = BY_ROW
+    if scorer_of(metric).chooser.is_auto:
+        tallies = _on_partitions(frame, _tally, hypothesis, references, metric)
+        choice = choice_for(Tally(*map(sum, zip(*tallies, strict=True))))
     meta = (metric.name, "float64")
     return frame.map_partitions(_scores, hypothesis, references, metric, choice, meta=meta)
 
@@ -95,17 +95,21 @@ def _rows(part: Any, hypothesis: str, references: str | Sequence[str]) -> Rows:
     return rows
 
 
-def _count(part: Any, hypothesis: str, references: Any, metric: Metric[Any], choice: str) -> Stats:
+def _count(
+    part: Any, hypothesis: str, references: Any, metric: Metric[Any], choices: list[Choice]
+) -> Stats:
+    rows, scorer = _rows(part, hypothesis, references), scorer_of(metric)
+    return Stats.of(scorer.identity, rows.is_text, scorer.chooser.count_under(rows, choices))
+
+
+def _tally(part: Any, hypothesis: str, references: Any, metric: Metric[Any]) -> Tally:
     rows = _rows(part, hypothesis, references)
-    return metric.count(rows, choice if rows.is_text else None)
+    return scorer_of(metric).chooser.tally(rows) if rows.is_text else Tally()
 
 
-def _scripts(part: Any, hypothesis: str, references: Any, metric: Metric[Any]) -> tuple[int, ...]:
+def _scores(
+    part: Any, hypothesis: str, references: Any, metric: Metric[Any], choice: Choice
+) -> Any:
     rows = _rows(part, hypothesis, references)
-    return metric.scripts(rows if rows.is_text else Rows((), [()], True))
-
-
-def _scores(part: Any, hypothesis: str, references: Any, metric: Metric[Any], choice: str) -> Any:
-    rows = _rows(part, hypothesis, references)
-    scores = metric.score_each(rows, choice if rows.is_text else None)[1]
-    return require("pandas", extra="dask").Series(scores, index=part.index, name=metric.name)
+    scores = scorer_of(metric).chooser.engine(choice, rows.is_text).count(rows, "scores").each
+    return require("pandas", extra="dask").Series(scores, part.index, "float64", metric.name)

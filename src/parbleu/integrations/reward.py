@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from parbleu.analysis.groups import rows_by_label
+from parbleu.counting.chooser import BY_ROW
+from parbleu.counting.stats import Stats
 from parbleu.errors import InputError
-from parbleu.metrics.inputs import References, corpus_rows
-from parbleu.metrics.named import MetricLike, as_metric
+from parbleu.metrics.metric import notices_for, scorer_of
+from parbleu.metrics.registry import MetricLike, as_metric
+from parbleu.scoring.running import notice_once
+from parbleu.segments.checks import Names
+from parbleu.segments.rows import References, corpus_rows
 
 
 class Reward:
@@ -28,6 +32,7 @@ class Reward:
         if not self.metric.higher_is_better:
             raise InputError(f"{self.metric.name} falls as output improves, so it is no reward.")
         self.__name__ = name or f"{self.metric.name.lower()}_reward"
+        self._noticed: set[str] = set()
 
     def __call__(self, completions: Any, **columns: Any) -> list[float]:
         if self.reference not in columns:
@@ -40,17 +45,15 @@ class Reward:
             [_text_of(completion) for completion in completions],
             References.from_streams([references], reused=False),
         )
-        metric = self.metric
-        if not rows.is_text or not metric.is_auto:
-            return [score / 100 for score in metric.score_each(rows)[1].tolist()]
-        stats, scores = metric.score_each(rows, "13a")
-        if stats.tally.chinese_references or stats.tally.other_unspaced_references:
-            choices = [
-                metric.choose(rows.take([row]), for_mixture="char") for row in range(len(rows))
-            ]
-            for choice, members in rows_by_label(choices).items():
-                scores[members] = metric.score_each(rows.take(members), choice)[1]
-        return [score / 100 for score in scores.tolist()]
+        scorer = scorer_of(self.metric)
+        total, findings, scores = scorer.chooser.engine(BY_ROW, rows.is_text).count(rows, "scores")
+        if findings:
+            stats, names = (
+                Stats(scorer.identity, rows.is_text, {BY_ROW: total}),
+                Names(["completions"]),
+            )
+            notice_once(notices_for(self.metric, stats, [findings], names), self._noticed)
+        return [score / 100 for score in scores]
 
 
 def _text_of(cell: Any) -> Any:

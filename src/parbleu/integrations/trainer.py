@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from parbleu import RunningTotal
 from parbleu.core.batch import as_sequence
 from parbleu.errors import InputError
-from parbleu.metrics.named import MetricLike, as_metrics
+from parbleu.metrics.registry import MetricLike, as_metrics
+from parbleu.scoring.running import RunningTotal
 
 
 class ComputeMetrics:

@@ -1,1 +1,1 @@
-"""Settings, conventions and signatures, and the metrics that tie them to the core."""
+"""What each metric is: its settings, conventions, signature and formula."""

@@ -3,22 +3,77 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from parbleu.core.counters import BleuCounter
-from parbleu.core.formulas import ORDER_LIMIT, SMOOTHINGS, BleuFormula
+from parbleu.core.formulas import ORDER_LIMIT, SMOOTHINGS, BleuCounts, BleuFormula, mean_length
+from parbleu.counting.chooser import Chooser
+from parbleu.counting.engine import Engine, Method
 from parbleu.errors import InputError
 from parbleu.metrics import checked
-from parbleu.metrics.conventions import Convention, get_convention
-from parbleu.metrics.engine import Engine
-from parbleu.metrics.metric import FIXED, GIVEN, Metric, Unset
-from parbleu.metrics.results import Result, mean_length
-from parbleu.tokenizers import Split, Style, Tokenizer, auto, get_tokenizer
+from parbleu.metrics.checked import UNSET, PadIds
+from parbleu.metrics.conventions import CONVENTIONS, Convention, get_convention
+from parbleu.metrics.metric import AdditiveMetric
+from parbleu.metrics.results import Result
+from parbleu.metrics.signature import reads, reads_list, reads_switch
+from parbleu.metrics.spec import ID_FIELDS, LANG, TEXT_FIELDS, TEXT_FLAGS, Flag, Spec
+from parbleu.tokenizers import NAMES, Split, Style, get_tokenizer, languages, without_version
 
 REF_LENGTHS = ("closest", "shortest", "average")
 SMOOTH_VALUES = {"floor": 0.1, "add-k": 1.0, "add-k-all": 1.0, "exp-length": 5.0}
+CONVENTION_NAMES = tuple(CONVENTIONS)
+
+
+def comma_separated_numbers(text: str) -> list[float]:
+    return [float(part) for part in text.strip("()[]").replace(",", " ").split()]
+
+
+def _signed_tokenizer(name: str) -> str:
+    if name.startswith("tercom"):
+        raise ValueError(name)
+    return (
+        "auto" if name.startswith("mixed") else "none" if name == "given" else without_version(name)
+    )
+
+
+def _signed_smoothing(value: str) -> dict[str, Any]:
+    name, bracket, number = value.partition("[")
+    return {"smooth": name, "smooth_value": float(number.removesuffix("]")) if bracket else None}
+
+
+_TOKENIZERS = f"{', '.join(NAMES)}, or a SentencePiece FILE.model"
+_ORDERS = range(1, ORDER_LIMIT + 1)
+CUTTING_FLAGS = (
+    LANG,
+    Flag("-tok --tokenize", "tokenize", _TOKENIZERS, str, "NAME"),
+    Flag("-lc --lowercase", "lowercase", "ignore case"),
+    Flag("--no-lowercase", "lowercase", "keep case", "off"),
+    Flag("--max-order", "max_order", "the longest n-gram (default: 4)", _ORDERS, "N"),
+    *TEXT_FLAGS,
+)
+_FORMULA_FLAGS = (
+    Flag("-s --smooth-method", "smooth", ", ".join(SMOOTHINGS), SMOOTHINGS, "NAME"),
+    Flag("-sv --smooth-value", "smooth_value", "the floor, or k", float, "X"),
+    Flag("--weights", "weights", "a weight for each order", comma_separated_numbers, "W,W,..."),
+    Flag("--ref-length", "ref_length", "which reference the brevity penalty takes", REF_LENGTHS),
+    Flag("--effective-order", "effective_order", "leave out orders with no n-grams", "either"),
+)
+CUTTING_FIELDS = {
+    "case c": reads_switch("lowercase"),
+    "tok": reads("tokenize", _signed_tokenizer),
+    "order": reads("max_order", int),
+    **TEXT_FIELDS,
+    **ID_FIELDS,
+}
+_FORMULA_FIELDS = {
+    "eff e": reads_switch("effective_order"),
+    "smooth s": _signed_smoothing,
+    "weights": reads_list("weights", float),
+    "reflen": reads("ref_length"),
+}
 
 
 class BLEUResult(Result):
@@ -29,24 +84,24 @@ class BLEUResult(Result):
     @property
     def counts(self) -> list[int]:
         """Clipped matches for each order."""
-        return list(self.stats.counts[3::2])
+        return list(self._counts[BleuCounts.MATCHES])
 
     @property
     def totals(self) -> list[int]:
         """The hypotheses' n-grams for each order."""
-        return list(self.stats.counts[4::2])
+        return list(self._counts[BleuCounts.TOTALS])
 
     @property
     def sys_len(self) -> int:
-        return self.stats.counts[0]
+        return self._counts[BleuCounts.HYP_LENGTH]
 
     @property
     def ref_len(self) -> float:
-        return mean_length(*self.stats.counts[1:3])
+        return mean_length(*self._counts[BleuCounts.REF_LENGTH])
 
     @property
     def bp(self) -> float:
-        return self.metric.formulas[0].brevity_penalty(self.stats.counts)
+        return self._formula(self.metric.weights).brevity_penalty(self._counts)
 
     @property
     def precisions(self) -> list[float]:
@@ -57,15 +112,23 @@ class BLEUResult(Result):
     @property
     def smoothed_precisions(self) -> list[float | None]:
         """What enters the mean, from 0 to 100; None where effective order leaves an order out."""
-        smoothed = self.metric.formulas[self._is_sentence].smoothed(self.stats.counts)
+        smoothed = self._formula(self.metric.weights).smoothed(self._counts)
         return [None if precision is None else 100 * precision for precision in smoothed]
 
     @property
     def cumulative(self) -> list[float]:
         """BLEU-1 to BLEU-N, each with equal weights."""
         orders = range(1, self.metric.max_order + 1)
-        formulas = [self.metric.formula((1 / n,) * n, self._is_sentence) for n in orders]
-        return [formula.score(self.stats.counts) for formula in formulas]
+        return [self._formula((1 / n,) * n).score(self._counts) for n in orders]
+
+    @property
+    def individual(self) -> list[float]:
+        """BLEU from each order alone."""
+        alone = [(0,) * n + (1,) for n in range(self.metric.max_order)]
+        return [self._formula(weights).score(self._counts) for weights in alone]
+
+    def _formula(self, weights: tuple[float, ...]) -> BleuFormula:
+        return self.metric._formula(weights, self._is_sentence)
 
     def format(self, width: int = 2) -> str:
         precisions = "/".join(f"{precision:.1f}" for precision in self.precisions)
@@ -76,7 +139,7 @@ class BLEUResult(Result):
         )
 
 
-class BLEU(Metric[BLEUResult]):
+class BLEU(AdditiveMetric[BLEUResult]):
     """BLEU, from 0 to 100; higher is better. A setting left out comes from the convention.
 
     Args:
@@ -86,6 +149,7 @@ class BLEU(Metric[BLEUResult]):
         lang: The target language or pair, which picks the tokenizer as sacreBLEU does.
         lowercase: Ignore case.
         normalize: Compare text in Unicode's NFC.
+        strip: Remove subword marks, special tokens and <think> blocks.
         max_order: N, for equal weights on the orders 1 to N.
         weights: One for each order, scaled to sum to 1. (0, 1) is the individual 2-gram score.
         smooth: none, floor, add-k, add-k-all, exp, exp-length or epsilon.
@@ -99,7 +163,9 @@ class BLEU(Metric[BLEUResult]):
 
     name = "BLEU"
     _result = BLEUResult
-    formulas: tuple[BleuFormula, BleuFormula]
+    _spec = Spec(
+        "bleu", CUTTING_FLAGS + _FORMULA_FLAGS, CUTTING_FIELDS | _FORMULA_FIELDS, CONVENTION_NAMES
+    )
 
     def __init__(
         self,
@@ -109,75 +175,93 @@ class BLEU(Metric[BLEUResult]):
         lang: str | None = None,
         lowercase: bool | None = None,
         normalize: bool | None = None,
+        strip: bool | None = None,
         max_order: int | None = None,
         weights: Iterable[float] | None = None,
         smooth: str | None = None,
         smooth_value: float | None = None,
         effective_order: bool | None = None,
         ref_length: str | None = None,
-        pad_id: int | Sequence[int] | Unset | None = Unset.UNSET,
+        pad_id: PadIds = UNSET,
         eos_id: int | Sequence[int] | None = None,
         threads: int | None = None,
     ) -> None:
-        weights = None if weights is None else _checked_weights(weights)
-        given = dict(locals())
-        self.convention, self.quirks = convention, get_convention(convention)
-        row = self.quirks
-        self.tokenize = _tokenizer_for(row, lang) if tokenize is None else tokenize
-        self.is_auto = self.tokenize == "auto"
-        self._spaced_lang = lang if tokenize is None and self.tokenize == "13a" else None
-        self.lowercase = checked.flag("lowercase", lowercase, row.lowercase)
-        self.normalize = checked.flag("normalize", normalize, row.normalize)
-        self.ref_length = checked.one_of("ref_length", ref_length, REF_LENGTHS, row.ref_length)
-        self.smooth = checked.one_of("smooth", smooth, SMOOTHINGS, row.smooth)
-        self.smooth_value = _checked_smooth_value(self.smooth, smooth_value, row)
-        self.effective_order = checked.flag("effective_order", effective_order, row.effective_order)
-        self._effective = (
-            self.effective_order,
-            checked.flag(
-                "effective_order", effective_order, row.effective_order or row.effective_sentences
-            ),
+        if weights is not None:
+            weights = self._given["weights"] = _checked_weights(weights)
+        self.convention = convention
+        tool = self._tool = get_convention(convention)
+        self.tokenize = _tokenizer_for(tool, lang) if tokenize is None else tokenize
+        self.lowercase = checked.flag("lowercase", lowercase, tool.lowercase)
+        self.normalize = checked.flag("normalize", normalize, tool.normalize)
+        self.strip = checked.flag("strip", strip)
+        self.ref_length = checked.one_of("ref_length", ref_length, REF_LENGTHS, tool.ref_length)
+        self.smooth = checked.one_of("smooth", smooth, SMOOTHINGS, tool.smooth)
+        self.smooth_value = _checked_smooth_value(self.smooth, smooth_value, tool)
+        self.effective_order = checked.flag(
+            "effective_order", effective_order, tool.effective_order
         )
-        self.weights = _scaled_weights(weights, max_order, row)
+        self._effective_in_sentences = self.effective_order or (
+            effective_order is None and tool.effective_sentences
+        )
+        self.weights = _scaled_weights(weights, max_order, tool)
         self.max_order = len(self.weights)
-        self.formulas = self.formula(self.weights, False), self.formula(self.weights, True)
 
-        text_only = ("lang", "lowercase", "normalize") + (
-            ("tokenize",) if tokenize not in ("none", "auto") else ()
+        formula = self._formula(self.weights, False)
+        ids = checked.id_settings(
+            pad_id,
+            eos_id,
+            lang=lang,
+            lowercase=lowercase and not tool.lowercase,
+            normalize=normalize and not tool.normalize,
+            strip=strip,
+            tokenize=tokenize not in (None, "none", "auto"),
         )
-        self._finish(given, row.skips_blank, [name for name in text_only if given[name]])
+        method = Method(
+            partial(BleuCounter, formula, self.ref_length),
+            formula,
+            self._formula(self.weights, True),
+            tool.skips_blank,
+            self.strip,
+            ids,
+            checked.threads(threads),
+        )
+        style = Style(self.lowercase, self.normalize, tool.dialect)
+        named = partial(get_tokenizer, style=style)
+        tokenizer = named if self.tokenize == "auto" else named(self.tokenize)
+        self._count_with(Chooser(method, tokenizer, style))
 
-    def formula(self, weights: tuple[float, ...], is_sentence: bool) -> BleuFormula:
+    def _formula(self, weights: tuple[float, ...], is_sentence: bool) -> BleuFormula:
         """The formula under these settings, with other weights."""
-        row = self.quirks
+        tool = self._tool
         is_individual = sum(weight > 0 for weight in weights) == 1
-        is_smoothed = not is_individual or row.like_nltk or self.smooth in ("epsilon", "add-k-all")
+        is_smoothed = not is_individual or tool.like_nltk or self.smooth in ("epsilon", "add-k-all")
         return BleuFormula(
             weights,
             self.smooth if is_smoothed else "none",
             self.smooth_value or 0,
-            self._effective[is_sentence],
-            row.scores_no_match,
-            row.empty_order_is_perfect and self.smooth != "none",
-            row.needs_reference,
-            row.like_nltk,
+            self._effective_in_sentences if is_sentence else self.effective_order,
+            tool.scores_no_match,
+            tool.empty_order_is_perfect and self.smooth != "none",
+            tool.needs_reference,
+            tool.like_nltk,
         )
 
-    def ngram_sources(self, choice: str) -> list[tuple[Engine, int]]:
-        return [(self.engine(choice), self.max_order)]
+    def _ngram_sources(self, engine: Engine) -> list[tuple[Engine, int]]:
+        return [(engine, self.max_order)]
 
-    def _new_engine(self, choice: str) -> Engine:
-        style = Style(self.lowercase, self.normalize, self.quirks.dialect)
-        if choice == GIVEN:
-            tokenizer = Tokenizer(GIVEN, style)
-        else:
-            tokenizer = get_tokenizer(self.tokenize if choice == FIXED else choice, style)
-        formula, ref_length = self.formulas[0], self.ref_length
-        return Engine(
-            self.options, tokenizer, lambda: BleuCounter(formula, tokenizer.alphabet, ref_length)
-        )
+    @classmethod
+    def _overridden(cls, signed: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+        name = signed.get("tokenize", "none")
+        if "tokenize" not in overrides and not re.fullmatch(r"(?!custom-|spm-)[\w-]+", name):
+            raise InputError(
+                f"A signature cannot load the tokenizer {name:.60}. Pass it with tokenize= (-tok)."
+            )
+        replaced = {"max_order": "weights", "weights": "max_order", "smooth_value": "smooth"}
+        return {
+            key: signed[key] for key in signed if replaced.get(key) not in overrides
+        } | overrides
 
-    def _fields(self, tokenizer: str, is_sentence: bool) -> dict[str, Any]:
+    def _fields(self, tokenizers: Sequence[str], is_sentence: bool) -> dict[str, Any]:
         smooth = self.smooth
         if self.smooth_value is not None:
             short = f"{self.smooth_value:.2f}"
@@ -190,12 +274,13 @@ class BLEU(Metric[BLEUResult]):
             }
         return {
             "case": "lc" if self.lowercase else "mixed",
-            "eff": self._effective[is_sentence],
-            "tok": tokenizer,
+            "eff": self._effective_in_sentences if is_sentence else self.effective_order,
+            "tok": tokenizers[0] if len(tokenizers) == 1 else f"mixed[{','.join(tokenizers)}]",
             "smooth": smooth,
             **orders,
             "reflen": self.ref_length,
             "nfc": self.normalize,
+            "strip": self.strip or None,
             "conv": self.convention,
         }
 
@@ -220,12 +305,12 @@ def bleu_with(settings: dict[str, Any]) -> BLEU:
         return BLEU(**settings)
 
 
-def _tokenizer_for(row: Convention, lang: str | None) -> str:
+def _tokenizer_for(tool: Convention, lang: str | None) -> str:
     if lang is None:
-        return row.tokenize
-    choice = auto.for_language(lang)
-    if choice is None or (choice == "char" and row.tokenize != "auto"):
-        return "13a" if row.tokenize == "auto" else row.tokenize
+        return tool.tokenize
+    choice = languages.for_language(lang)
+    if choice is None or (choice == "char" and tool.tokenize != "auto"):
+        return "13a" if tool.tokenize == "auto" else tool.tokenize
     return choice
 
 
@@ -239,7 +324,7 @@ def _checked_weights(weights: Any) -> tuple[float, ...]:
 
 
 def _scaled_weights(
-    weights: tuple[float, ...] | None, max_order: int | None, row: Convention
+    weights: tuple[float, ...] | None, max_order: int | None, tool: Convention
 ) -> tuple[float, ...]:
     if max_order is not None:
         max_order = checked.whole_number("max_order", max_order, 1, ORDER_LIMIT)
@@ -251,19 +336,19 @@ def _scaled_weights(
             f"max_order is {max_order}, but there are {len(weights)} weights. Give one."
         )
     total = math.fsum(weights)
-    if row.like_nltk or math.isclose(total, 1, rel_tol=1e-15):
+    if tool.like_nltk or math.isclose(total, 1, rel_tol=1e-15):
         return weights
     return tuple(weight / total for weight in weights)
 
 
-def _checked_smooth_value(smooth: str, value: float | None, row: Convention) -> float | None:
+def _checked_smooth_value(smooth: str, value: float | None, tool: Convention) -> float | None:
     if value is None:
         return SMOOTH_VALUES.get(smooth)
     if smooth not in SMOOTH_VALUES:
         raise InputError(f"smooth={smooth!r} takes no value; {', '.join(SMOOTH_VALUES)} do.")
     if smooth == "exp-length" and not value:
         raise InputError("exp-length divides by smooth_value, so it cannot be 0.")
-    is_capped = smooth == "floor" and not row.like_nltk
+    is_capped = smooth == "floor" and not tool.like_nltk
     return checked.number("smooth_value", value, most=1 if is_capped else 1e12)
 
 

@@ -2,17 +2,45 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from parbleu.core.counters import ChrfCounter
-from parbleu.core.formulas import ORDER_LIMIT, ChrfFormula
+from parbleu.core.formulas import ORDER_LIMIT, ChrfCounts, ChrfFormula
+from parbleu.counting.chooser import Chooser
+from parbleu.counting.engine import Engine, Method
 from parbleu.errors import InputError
 from parbleu.metrics import checked
 from parbleu.metrics.conventions import get_convention
-from parbleu.metrics.engine import Engine
-from parbleu.metrics.metric import Metric
+from parbleu.metrics.metric import AdditiveMetric
 from parbleu.metrics.results import Result
+from parbleu.metrics.signature import reads, reads_switch
+from parbleu.metrics.spec import TEXT_FIELDS, TEXT_FLAGS, Flag, Spec
 from parbleu.tokenizers import Style, Tokenizer
+from parbleu.tokenizers.builtin import RULES
+
+_ORDERS = range(ORDER_LIMIT + 1)
+_FLAGS = (
+    Flag("-cc --chrf-char-order", "char_order", "default: 6", _ORDERS, "N"),
+    Flag("-cw --chrf-word-order", "word_order", "default: 0; 2 gives chrF++", _ORDERS, "N"),
+    Flag("--chrf-beta", "beta", "the weight of recall (default: 2)", float, "X"),
+    Flag("--chrf-whitespace", "whitespace", "count spaces as characters"),
+    Flag("--chrf-lowercase", "lowercase", "ignore case"),
+    Flag("--chrf-eps-smoothing", "eps_smoothing", "average each order's F-score"),
+    *TEXT_FLAGS,
+)
+_FIELDS = {
+    "metric": reads("beta", lambda name: float(re.sub(r"[^0-9.]", "", name))),  # as in chrF2++
+    "case c": reads_switch("lowercase"),
+    "eff e": reads_switch("eps_smoothing", yes_means=False),
+    "nc numchars n": reads("char_order", int),
+    "nw": reads("word_order", int),
+    "space s": reads_switch("whitespace"),
+    "beta": reads("beta", float),
+    **TEXT_FIELDS,
+}
 
 
 class CHRFResult(Result):
@@ -22,18 +50,18 @@ class CHRFResult(Result):
     @property
     def counts(self) -> list[int]:
         """Matches for each order of characters, then of words."""
-        return list(self.stats.counts[2::3])
+        return list(self._counts[ChrfCounts.MATCHES])
 
     @property
     def totals(self) -> list[int]:
-        return list(self.stats.counts[0::3])
+        return list(self._counts[ChrfCounts.TOTALS])
 
     @property
     def ref_totals(self) -> list[int]:
-        return list(self.stats.counts[1::3])
+        return list(self._counts[ChrfCounts.REF_TOTALS])
 
 
-class CHRF(Metric[CHRFResult]):
+class CHRF(AdditiveMetric[CHRFResult]):
     """chrF, from 0 to 100; higher is better. Lists of words are joined with spaces.
 
     Args:
@@ -45,11 +73,12 @@ class CHRF(Metric[CHRFResult]):
         whitespace: Count whitespace among the characters.
         eps_smoothing: Average each order's F-score, as chrF++.py does.
         normalize: Compare text in Unicode's NFC.
+        strip: As for `BLEU`.
         threads: At most this many; by default, every usable core. Never changes a result.
     """
 
     _result = CHRFResult
-    is_auto = False
+    _spec = Spec(r"chrf[0-9.]*\+*", _FLAGS, _FIELDS)
 
     def __init__(
         self,
@@ -62,10 +91,10 @@ class CHRF(Metric[CHRFResult]):
         whitespace: bool = False,
         eps_smoothing: bool = False,
         normalize: bool | None = None,
+        strip: bool | None = None,
         threads: int | None = None,
     ) -> None:
-        given = dict(locals(), pad_id=None, eos_id=None)
-        row = get_convention(convention, ("default", "sacrebleu"))
+        tool = get_convention(convention, self._spec.conventions)
         self.convention = convention
         self.char_order = checked.whole_number("char_order", char_order, 0, ORDER_LIMIT)
         self.word_order = checked.whole_number("word_order", word_order, 0, ORDER_LIMIT)
@@ -75,30 +104,34 @@ class CHRF(Metric[CHRFResult]):
         self.lowercase = checked.flag("lowercase", lowercase)
         self.whitespace = checked.flag("whitespace", whitespace)
         self.eps_smoothing = checked.flag("eps_smoothing", eps_smoothing)
-        self.normalize = checked.flag("normalize", normalize, row.normalize)
+        self.normalize = checked.flag("normalize", normalize, tool.normalize)
+        self.strip = checked.flag("strip", strip)
         self.name = f"chrF{self.beta:g}" + "+" * self.word_order
-        formula = ChrfFormula(self.char_order + self.word_order, self.beta, self.eps_smoothing)
-        self.formulas = formula, formula
 
         style = Style(self.lowercase, self.normalize)
-        self._characters = Tokenizer(
-            "chrf", style, rules="char with spaces" if whitespace else "char"
+        characters = Tokenizer(
+            "chrf", style, rules=RULES["char" + " with spaces" * self.whitespace]
         )
-        self._words = Tokenizer("chrf", style, rules="chrf words")
-        self._finish(given, row.skips_blank, ["chrF"])
+        self._words = Tokenizer("chrf", style, rules=RULES["chrf words"])
+        formula = ChrfFormula(self.char_order + self.word_order, self.beta, self.eps_smoothing)
+        method = Method(
+            partial(ChrfCounter, formula, self._words.alphabet, self.word_order),
+            formula,
+            formula,
+            tool.skips_blank,
+            self.strip,
+            checked.id_settings(None, None, chrF=True),
+            checked.threads(threads),
+            cost=4,
+            needs_text=True,
+        )
+        self._count_with(Chooser(method, characters, style))
 
-    def ngram_sources(self, choice: str) -> list[tuple[Engine, int]]:
-        words = Engine(self.options, self._words, self._new_counter, needs_text=True)
-        return [(self.engine(choice), self.char_order), (words, self.word_order)]
+    def _ngram_sources(self, engine: Engine) -> list[tuple[Engine, int]]:
+        words = Engine(engine.method, [self._words] * 3)
+        return [(engine, self.char_order), (words, self.word_order)]
 
-    def _new_engine(self, choice: str) -> Engine:
-        return Engine(self.options, self._characters, self._new_counter, cost=4, needs_text=True)
-
-    def _new_counter(self) -> ChrfCounter:
-        alphabets = self._characters.alphabet, self._words.alphabet
-        return ChrfCounter(self.formulas[0], *alphabets, self.word_order)
-
-    def _fields(self, tokenizer: str, is_sentence: bool) -> dict[str, Any]:
+    def _fields(self, tokenizers: Sequence[str], is_sentence: bool) -> dict[str, Any]:
         return {
             "case": "lc" if self.lowercase else "mixed",
             "eff": not self.eps_smoothing,
@@ -107,5 +140,6 @@ class CHRF(Metric[CHRFResult]):
             "space": self.whitespace,
             "beta": repr(self.beta).removesuffix(".0"),
             "nfc": self.normalize,
+            "strip": self.strip or None,
             "conv": self.convention,
         }

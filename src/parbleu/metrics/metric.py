@@ -1,39 +1,29 @@
-"""What BLEU, chrF and TER have in common: their methods, and the automatic choice of tokenizer."""
+"""What all metrics have in common: their methods. The functions below are for parbleu's layers."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from enum import Enum
+import re
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
-from parbleu.core.batch import Batch
-from parbleu.core.counters import Counter
-from parbleu.core.formulas import Formula
-from parbleu.errors import InputError
-from parbleu.metrics import checked, signature
-from parbleu.metrics.columns import as_column
-from parbleu.metrics.engine import Engine, Options
-from parbleu.metrics.inputs import Rows, corpus_rows, sentence_rows
+from parbleu.counting.chooser import BY_ROW, EVERY_CHOICE, Chooser
+from parbleu.counting.engine import Engine
+from parbleu.counting.stats import Stats
+from parbleu.counting.uncut import uncut_notices
+from parbleu.errors import InputError, Notify, warn
 from parbleu.metrics.results import Result
-from parbleu.metrics.slips import warn
-from parbleu.metrics.stats import SCRIPTS, TALLY_SIZE, UNSPACED, Stats
-from parbleu.tokenizers import auto
+from parbleu.metrics.scorer import Scorer
+from parbleu.metrics.signature import Signature
+from parbleu.metrics.spec import Spec
+from parbleu.segments.checks import Names, Notice, deliver, notices
+from parbleu.segments.columns import as_column
+from parbleu.segments.findings import Findings
+from parbleu.segments.rows import Rows, corpus_rows, sentence_rows
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    Scores = NDArray[np.float64]
+    from parbleu.counting.ngrams import Scores
 
 R = TypeVar("R", bound=Result)
-
-GIVEN = "given"  # the choice, and the signature's tokenizer, for input that is already tokens
-FIXED = "fixed"  # the choice when settings name the tokenizer
-_PROBE_ROWS = 24
-
-
-class Unset(Enum):
-    UNSET = "unset"
 
 
 class Metric(Generic[R]):
@@ -43,59 +33,33 @@ class Metric(Generic[R]):
     a string, which is tokenized, or a sequence of strings or integers, which is not.
     """
 
+    name: str
     higher_is_better: ClassVar[bool] = True
     range: ClassVar[tuple[float, float]] = (0, 100)
-    _result: type[R]
-    _cure_for_mixtures = "Name one with tokenize= (-tok), or score each language apart (--by)."
 
-    name: str
-    formulas: tuple[Formula, Formula]  # for a corpus, and for one sentence
-    is_auto: bool
-    _spaced_lang: str | None = None  # `lang`, if that alone keeps unspaced text from being cut
+    _spec: ClassVar[Spec]
+    _result: type[R]
+    _given: dict[str, Any]
+
+    def __new__(cls, **settings: Any) -> Self:
+        self = super().__new__(cls)
+        defaults = cls.__init__.__kwdefaults__ or {}
+        self._given = {
+            name: settings[name]
+            for name, default in defaults.items()
+            if name in settings
+            and (type(settings[name]), settings[name]) != (type(default), default)
+        }
+        return self
 
     def corpus(self, hypotheses: Any, references: Any) -> R:
-        """Score a corpus, from counts summed over its segments."""
-        return self.score(self.stats(hypotheses, references))
-
-    def sentence(self, hypothesis: Any, references: Any) -> R:
-        """Score one hypothesis against one reference or a list of them."""
-        return self._result(self, self.count(sentence_rows(hypothesis, references)), True)
-
-    def sentences(self, hypotheses: Any, references: Any) -> Scores:
-        """A score for each segment."""
-        return self.score_each(corpus_rows(hypotheses, references))[1]
-
-    def pairwise(self, hypotheses: Any, pool: Any) -> Scores:
-        """M[i, j] scores hypotheses[i] with pool[j] as its reference."""
-        from parbleu.metrics.pairwise import score_pairwise
-
-        return score_pairwise(self, as_column(hypotheses, "hypotheses"), as_column(pool, "pool"))
-
-    def stats(self, hypotheses: Any, references: Any) -> Stats:
-        """Counts that add with `+`, for `score`."""
-        return self.count(corpus_rows(hypotheses, references))
-
-    def score(self, stats: Stats) -> R:
-        if not isinstance(stats, Stats):
-            raise InputError(f"score takes what stats() returns, not {stats!r:.60}.")
-        stats.expect(self._identity)
-        if not stats.tally.segments:
-            raise InputError("There are no segments to score.")
-        if stats.tokenizer != GIVEN:
-            expected = self.engine(self.choice_for(stats.row)).name
-            if stats.tokenizer != expected:
-                raise InputError(
-                    f"The text was cut with the tokenizer {stats.tokenizer}, but the whole input "
-                    f"calls for {expected}. {self._cure_for_mixtures}"
-                )
-        return self._result(self, stats)
+        """Score a corpus."""
+        return self._reviewed(self._score_rows(corpus_rows(hypotheses, references)))
 
     @classmethod
     def from_signature(cls, text: str, **overrides: Any) -> Self:
         """The metric behind one of our signatures, or one of sacreBLEU's."""
-        from parbleu.metrics.rerun import settings_for
-
-        return cls(**settings_for(cls.__name__, text, overrides))
+        return cls(**cls._overridden(settings_in(Signature.parse(text), cls), overrides))
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -106,148 +70,25 @@ class Metric(Generic[R]):
         """A metric like this one, with some settings changed."""
         return type(self)(**{**self._given, **changes})
 
-    # The rest is for parbleu's other layers.
-
-    def count(self, rows: Rows, choice: str | None = None) -> Stats:
-        """Count under a choice of tokenizer: one of `auto.CHOICES`, FIXED or GIVEN."""
-        guess = choice or self.guess_for(rows)
-        engine = self._engines.get(guess) or self.engine(guess)
-        row = engine.total(rows)
-        stats = Stats(self._identity, engine.name if row[0] else None, row)
-        revised = None if choice else self.revised(guess, stats)
-        return self.count(rows, revised) if revised else stats
-
-    def count_each(self, rows: Rows, choice: str | None = None) -> tuple[Stats, NDArray[np.int64]]:
-        """The total, and the formula's counts with a row for each segment."""
-        return self._each(rows, choice, lambda counts: counts)
-
-    def score_each(self, rows: Rows, choice: str | None = None) -> tuple[Stats, Scores]:
-        return self._each(rows, choice, lambda counts: self.score_counts(counts, is_sentence=True))
-
-    def result_each(self, rows: Rows, choice: str) -> tuple[Stats, list[R]]:
-        parts = [self.count(rows.take([row]), choice) for row in range(len(rows))]
-        return self.count(rows, choice), [self._result(self, stats, True) for stats in parts]
-
-    def score_counts(self, counts: NDArray[np.int64], *, is_sentence: bool = False) -> Scores:
-        """A score for each row of counts."""
-        import numpy as np
-
-        scores = np.empty(len(counts))
-        self.formulas[is_sentence].score_rows(counts, scores)
-        return scores
-
-    def choose(self, rows: Rows, *, for_mixture: str | None = None) -> str:
-        """The choice of tokenizer for these rows, without counting them."""
-        if not rows.is_text or not self.is_auto:
-            return FIXED if rows.is_text else GIVEN
-        return self.choice_for(self.scripts(rows), for_mixture)
-
-    def scripts(self, rows: Rows) -> tuple[int, ...]:
-        """A row whose tally describes the references."""
-        return self.engine("13a").total(rows.holding(("",) * len(rows), rows.references, True))
-
-    def choice_for(self, row: tuple[int, ...], for_mixture: str | None = None) -> str:
-        if not self.is_auto:
-            return FIXED
-        lettered, _, others = scripts = row[SCRIPTS]
-        choice = auto.for_scripts(*scripts) or for_mixture
-        if choice is None:
-            raise InputError(
-                f"The references mix scripts: {others / lettered:.0%} are Japanese, Thai or the "
-                "like and many others have spaces, so no one tokenizer suits them. "
-                f"{self._cure_for_mixtures}"
-            )
-        return choice
-
-    def engine(self, choice: str) -> Engine:
-        if choice not in self._engines:
-            self._engines[choice] = self._new_engine(choice)
-        return self._engines[choice]
-
-    def ngram_sources(self, choice: str) -> list[tuple[Engine, int]]:
-        """For a metric of n-grams: each way that it cuts text, with the order counted there."""
-        return []
-
-    def signature(self, stats: Stats, is_sentence: bool = False) -> str:
-        fields = self._fields(stats.tokenizer or "", is_sentence) | self._id_fields
-        return signature.compose({"nrefs": stats.tally.nrefs, **fields})
-
-    def _fields(self, tokenizer: str, is_sentence: bool) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def _new_engine(self, choice: str) -> Engine:
-        raise NotImplementedError
-
-    def _finish(self, given: dict[str, Any], skips_blank: bool, text_settings: list[str]) -> None:
-        """End a subclass's __init__, whose arguments are `given`."""
-        pad_id, threads = given["pad_id"], given["threads"]
-        self.options = Options(
-            skips_blank=skips_blank,
-            pad_ids=None if pad_id is Unset.UNSET else checked.token_ids("pad_id", pad_id),
-            eos_ids=checked.token_ids("eos_id", given["eos_id"]),
-            text_settings=tuple(text_settings),
-            threads=None if threads is None else checked.whole_number("threads", threads, 1, 1024),
-        )
-        special = {"pad": self.options.pad_ids, "eos": self.options.eos_ids}
-        self._id_fields = {key: ",".join(map(str, ids)) for key, ids in special.items() if ids}
-        self._identity = signature.compose(
-            {"metric": self.name, **self._fields("", False), **self._id_fields}
-        )
-        self._engines: dict[str, Engine] = {}
-        self._last_choice = ["13a"]
-        defaults = type(self).__init__.__kwdefaults__ or {}
-        self._given = {
-            name: given[name]
-            for name, default in defaults.items()
-            if _differs(given[name], default)
-        }
-        self.engine("13a" if self.is_auto else FIXED)  # a bad tokenizer fails now, not at first use
+    def _count_with(self, chooser: Chooser) -> None:
+        """End `__init__` with this."""
+        self._chooser, self._scorer = chooser, Scorer(self.name, chooser, self._fields)
         self._is_frozen = True
 
-    def guess_for(self, rows: Rows) -> str:
-        """Counting reveals the scripts, so it pays to guess, and to count again if wrong."""
-        if not rows.is_text or not self.is_auto:
-            return FIXED if rows.is_text else GIVEN
-        size = rows.size
-        if size <= 4 * _PROBE_ROWS:
-            return self._last_choice[0]
-        try:
-            return self.choose(rows.take(list(range(0, size, size // _PROBE_ROWS))))
-        except InputError:  # the full count raises it again if it holds, with the right row
-            return "13a"
+    def _fields(self, tokenizers: Sequence[str], is_sentence: bool) -> dict[str, Any]:
+        """The signature's fields that are this metric's own, for the tokenizers that ran."""
+        raise NotImplementedError
 
-    def revised(self, guess: str, stats: Stats) -> str | None:
-        """The right choice, if the counts show that the guess was wrong."""
-        if guess == GIVEN or (guess in ("13a", FIXED) and stats.row[UNSPACED] == (0, 0)):
-            return None
-        if guess == FIXED:
-            if self._spaced_lang and auto.for_scripts(*stats.row[SCRIPTS]) != "13a":
-                warn(
-                    f"lang={self._spaced_lang!r} was read as a target language with spaces, but "
-                    "the references have none. Check it, or leave it out to have them cut."
-                )
-            return None
-        choice = self._last_choice[0] = self.choice_for(stats.row)
-        return None if choice == guess else choice
+    @classmethod
+    def _overridden(cls, signed: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+        return signed | overrides
 
-    def _each(
-        self, rows: Rows, choice: str | None, reduce: Callable[[NDArray[np.int64]], Any]
-    ) -> tuple[Stats, Any]:
-        import numpy as np
+    def _score_rows(self, rows: Rows) -> R:
+        return result_of(self, self._scorer.count(rows)[0])
 
-        def job(counter: Counter, batch: Batch) -> tuple[Any, Any]:
-            counts = np.zeros((batch.rows, TALLY_SIZE + self.formulas[0].width), np.int64)
-            return counter.add_rows(batch, counts), reduce(counts[:, TALLY_SIZE:])
-
-        guess = choice or self.guess_for(rows)
-        engine = self.engine(guess)
-        totals, parts = zip(*engine.map_batches(rows, job), strict=True)
-        row = tuple(map(sum, zip(*totals, strict=True)))
-        stats = Stats(self._identity, engine.name if row[0] else None, row)
-        revised = None if choice else self.revised(guess, stats)
-        return (
-            (stats, np.concatenate(parts)) if revised is None else self._each(rows, revised, reduce)
-        )
+    def _reviewed(self, result: R) -> R:
+        review(self, result.stats)
+        return result
 
     def __setattr__(self, name: str, value: Any) -> None:
         if "_is_frozen" in self.__dict__:
@@ -261,16 +102,98 @@ class Metric(Generic[R]):
         return isinstance(other, Metric) and self.__reduce__() == other.__reduce__()
 
     def __hash__(self) -> int:
-        return hash(self._identity)
+        return hash(self._scorer.identity)
 
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={value!r}" for name, value in self._given.items())
         return f"{type(self).__name__}({settings})"
 
 
-def _differs(value: Any, default: Any) -> bool:
-    return type(value) is not type(default) or value != default
+class AdditiveMetric(Metric[R]):
+    """A metric whose counts add over segments."""
+
+    def sentence(self, hypothesis: Any, references: Any) -> R:
+        """Score one hypothesis against one reference or a list of them."""
+        rows, chooser = sentence_rows(hypothesis, references), self._chooser
+        total = (chooser.by_row if rows.is_text else chooser.for_tokens).count_plain_row(rows)
+        if total is None:
+            return self._reviewed(self._result(self, self._scorer.count(rows)[0], True))
+        return self._result(self, Stats(self._scorer.identity, rows.is_text, {BY_ROW: total}), True)
+
+    def sentences(self, hypotheses: Any, references: Any) -> Scores:
+        """A score for each segment."""
+        import numpy as np
+
+        stats, scores = self._scorer.count(corpus_rows(hypotheses, references), "scores")
+        review(self, stats)
+        return np.asarray(scores)
+
+    def pairwise(self, hypotheses: Any, pool: Any) -> Scores:
+        """M[i, j] scores hypotheses[i] with pool[j] as its reference."""
+        from parbleu.counting.pairwise import score_pairwise
+
+        sides = as_column(hypotheses, "hypotheses"), as_column(pool, "pool")
+        return score_pairwise(self._chooser, self._ngram_sources, *sides)
+
+    def stats(self, hypotheses: Any, references: Any) -> Stats:
+        """Counts that add with `+`, for `score`."""
+        rows = corpus_rows(hypotheses, references)
+        counted = self._chooser.count_under(rows, EVERY_CHOICE)
+        return Stats.of(self._scorer.identity, rows.is_text, counted)
+
+    def score(self, stats: Stats) -> R:
+        """The result for what `stats` returned, or for a sum of those."""
+        if not isinstance(stats, Stats):
+            raise InputError(f"score takes what stats() returns, not {stats!r:.60}.")
+        stats.expect(self._scorer.identity)
+        return self._reviewed(result_of(self, stats))
+
+    def _ngram_sources(self, engine: Engine) -> list[tuple[Engine, int]]:
+        """For a metric of n-grams: each way that it cuts text, with the order counted there."""
+        return []
+
+
+def spec_of(kind: type[Metric[Any]]) -> Spec:
+    return kind._spec
+
+
+def scorer_of(metric: Metric[Any]) -> Scorer:
+    return metric._scorer
+
+
+def result_of(metric: Metric[R], stats: Stats, is_sentence: bool = False) -> R:
+    """Without notices, which are then the caller's to give."""
+    if not stats.tally.segments:
+        raise InputError("There are no segments to score.")
+    return metric._result(metric, stats, is_sentence)
+
+
+def result_for(metric: Metric[R], rows: Rows) -> R:
+    """The same for a whole corpus, whether or not the metric's counts add."""
+    return metric._score_rows(rows)
+
+
+def notices_for(
+    metric: Metric[Any], stats: Stats, by_system: Sequence[Findings], names: Names
+) -> Iterator[Notice]:
+    """`stats` are any one system's: they tell of the references."""
+    yield from notices(by_system, stats.tally.segments, names, metric._chooser.expects_tokens)
+    yield from uncut_notices(metric._chooser, stats, metric._given.get("lang"))
+
+
+def review(metric: Metric[Any], stats: Stats, notify: Notify = warn) -> None:
+    if stats.findings or stats.tally.unspaced_rows:
+        deliver(notices_for(metric, stats, [stats.findings], Names()), notify)
+
+
+def settings_in(signature: Signature, kind: type[Metric[Any]]) -> dict[str, Any]:
+    """A signature that names no convention is sacreBLEU's."""
+    name = signature.get("metric")
+    if name and not re.fullmatch(kind._spec.name, name, re.IGNORECASE):
+        raise InputError(f"That is a signature of {name:.40}, not of {kind.__name__}.")
+    return {"convention": "sacrebleu"} | signature.settings(kind._spec.fields, kind.__name__)
 
 
 def _rebuild(kind: type[Metric[R]], settings: dict[str, Any]) -> Metric[R]:
+    """Pickles name this function, so it stays here."""
     return kind(**settings)

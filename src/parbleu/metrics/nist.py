@@ -1,48 +1,49 @@
 """The NIST score (Doddington 2002), as mteval computes it."""
 
-import math
-from typing import Any, NamedTuple, Self
+from __future__ import annotations
 
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from parbleu.counting.stats import Stats
 from parbleu.errors import InputError
-from parbleu.metrics import signature
-from parbleu.metrics.bleu import BLEU
-from parbleu.metrics.inputs import corpus_rows
-from parbleu.metrics.slips import warn
-from parbleu.metrics.stats import SCRIPTS
-from parbleu.tokenizers import Split, Style, auto, get_tokenizer
+from parbleu.metrics import bleu
+from parbleu.metrics.checked import UNSET, PadIds
+from parbleu.metrics.metric import Metric, scorer_of
+from parbleu.metrics.results import Result
+from parbleu.metrics.spec import Spec
+from parbleu.segments.rows import Rows
+from parbleu.tokenizers import Split, Style, get_tokenizer
 
 # Output of two thirds the length loses half its score.
 _STEEPNESS = math.log(2) / math.log(1.5) ** 2
 
 
-class NISTResult(NamedTuple):
-    name: str
-    score: float
-    individual: list[float]  # each order's share of the score
-    sys_len: int
-    ref_len: float
-    bp: float
-    segments: int
-    signature: str
+class NISTResult(Result):
+    """`individual` has each order's share of the score."""
 
-    @property
-    def tokenizer(self) -> str:
-        return signature.parse(self.signature)["tok"]
+    __slots__ = ("_gains", "bp", "individual", "ref_len", "sys_len")
+    FIELDS = ("individual", "sys_len", "ref_len", "bp", "segments")
 
-    def to_dict(self) -> dict[str, Any]:
-        return self._asdict()
+    def __init__(
+        self, metric: NIST, stats: Stats, gains: list[float], sys_len: int, ref_len: float
+    ) -> None:
+        self.metric, self.stats, self._is_sentence, self._gains = metric, stats, False, gains
+        self.sys_len, self.ref_len, self.bp = sys_len, ref_len, 1.0
+        if sys_len < ref_len:
+            self.bp = math.exp(-_STEEPNESS * math.log(sys_len / ref_len) ** 2) if sys_len else 0.0
+        self.individual = [self.bp * gain for gain in gains]
+        self.score = math.fsum(self.individual)
 
     def format(self, width: int = 4) -> str:
-        return f"NIST = {self.score:.{width}f}"
+        return super().format(width)
 
-    def __float__(self) -> float:
-        return self.score
-
-    def __repr__(self) -> str:
-        return self.format()
+    def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
+        return NISTResult, (self.metric, self.stats, self._gains, self.sys_len, self.ref_len)
 
 
-class NIST:
+class NIST(Metric[NISTResult]):
     """Matches weighted by how rare they are in the references. From 0 up; higher is better.
 
     The weights come from the whole corpus, so there are no sentence scores and no counts that add.
@@ -50,8 +51,9 @@ class NIST:
     """
 
     name = "NIST"
-    higher_is_better = True
     range = (0, math.inf)
+    _spec = Spec("nist", bleu.CUTTING_FLAGS, bleu.CUTTING_FIELDS, bleu.CONVENTION_NAMES)
+    _overridden = bleu.BLEU._overridden
 
     def __init__(
         self,
@@ -61,69 +63,42 @@ class NIST:
         lang: str | None = None,
         lowercase: bool | None = None,
         normalize: bool | None = None,
+        strip: bool | None = None,
         max_order: int = 5,
-        **id_settings: Any,
+        pad_id: PadIds = UNSET,
+        eos_id: int | Sequence[int] | None = None,
+        threads: int | None = None,
     ) -> None:
-        unknown = id_settings.keys() - {"pad_id", "eos_id", "threads"}
-        if unknown:
-            raise TypeError(f"NIST has no setting {min(unknown)!r}")
-        self._names_tokenizer = tokenize is not None or lang is not None
-        self._reader = BLEU(
-            convention=convention,
-            tokenize=tokenize,
-            lang=lang,
-            lowercase=lowercase,
-            normalize=normalize,
-            max_order=max_order,
-            **id_settings,
+        self._cutting = bleu.BLEU(
+            **{**self._given, "convention": convention, "max_order": max_order}
         )
+        self._count_with(scorer_of(self._cutting).chooser)
 
-    @classmethod
-    def from_signature(cls, text: str, **overrides: Any) -> Self:
-        from parbleu.metrics.rerun import settings_for
+    def _fields(self, tokenizers: Sequence[str], is_sentence: bool) -> dict[str, Any]:
+        fields = self._cutting._fields(tokenizers, is_sentence)
+        return {"metric": "NIST", **fields, **dict.fromkeys(["eff", "smooth", "reflen"])}
 
-        return cls(**settings_for("NIST", text, overrides))
-
-    def corpus(self, hypotheses: Any, references: Any) -> NISTResult:
-        rows, reader = corpus_rows(hypotheses, references), self._reader
+    def _score_rows(self, rows: Rows) -> NISTResult:
         if not rows:
             raise InputError("There are no segments to score.")
-        choice = reader.choose(rows)
-        segments = reader.engine(choice).segments(rows)
-        cut_rows = rows.holding(
-            tuple(row[0] for row in segments), [tuple(row[1:] for row in segments)], rows.is_text
-        )
-        stats = reader.count(cut_rows, choice)
-        is_unspaced = auto.for_scripts(*stats.row[SCRIPTS]) != "13a"
-        if is_unspaced and not self._names_tokenizer and not reader.is_auto:
-            warn(
-                "mteval cannot cut text without spaces. For NIST, set tokenize='auto' (-tok auto)."
-            )
-
-        sys_len = stats.counts[0]
+        stats, segments = self._scorer.count(rows, "cuts")
+        sys_len = sum(len(row[0]) for row in segments)
         ref_tokens = sum(len(cut) for row in segments for cut in row[1:])
-        ref_len = ref_tokens * len(rows) / stats.tally.references
-        penalty = 1.0
-        if sys_len < ref_len:
-            penalty = math.exp(-_STEEPNESS * math.log(sys_len / ref_len) ** 2) if sys_len else 0.0
-        individual = [penalty * gain for gain in _information(segments, reader.max_order)]
-        fields = signature.parse(reader.signature(stats))
-        kept = {
-            key: value
-            for key, value in fields.items()
-            if key not in ("eff", "smooth", "reflen", "version")
-        }
-        text = signature.compose({"metric": "NIST", **kept})
+        gains = _information(segments, self._cutting.max_order)
         return NISTResult(
-            "NIST", math.fsum(individual), individual, sys_len, ref_len, penalty, len(rows), text
+            self, stats, gains, sys_len, ref_tokens * len(rows) / stats.tally.references
         )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Version 1 of the pickle holds a BLEU with the settings."""
+        vars(self).update(vars(NIST(**{"convention": "default", **state["_reader"].settings})))
 
 
 def _information(segments: list[list[Any]], order: int) -> list[float]:
     """For each order, the information in the clipped matches, per n-gram of the hypotheses."""
     import numpy as np
 
-    from parbleu.metrics.ngrams import number_ngrams, number_pairs
+    from parbleu.counting.ngrams import number_ngrams, number_pairs
 
     # mteval tests a bigram's prefix for truth, and in Perl the word "0" is false. Listing that word
     # first, as a row of its own, gives it the number 1.

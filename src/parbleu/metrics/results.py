@@ -2,36 +2,41 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
-from parbleu.core.formulas import FRACTION_UNIT
-from parbleu.metrics.stats import TALLY_SIZE, Stats
-
-if TYPE_CHECKING:
-    from parbleu.metrics.metric import Metric
+from parbleu.counting.stats import Stats
+from parbleu.metrics.scorer import Scorer
+from parbleu.metrics.signature import Signature
 
 
 class Result:
     """`score` is computed at once, and the rest when it is asked for."""
 
-    __slots__ = ("_is_sentence", "metric", "score", "stats")
+    __slots__ = ("_counts", "_is_sentence", "metric", "score", "stats")
     FIELDS: ClassVar[tuple[str, ...]] = ()
 
-    def __init__(self, metric: Metric[Any], stats: Stats, is_sentence: bool = False) -> None:
+    def __init__(self, metric: Any, stats: Stats, is_sentence: bool = False) -> None:
         self.metric, self.stats, self._is_sentence = metric, stats, is_sentence
-        self.score: float = metric.formulas[is_sentence].score(stats.row[TALLY_SIZE:])
+        method, self._counts = metric._scorer.method, stats.counts
+        formula = method.sentence_formula if is_sentence else method.formula
+        self.score: float = formula.score(self._counts)
 
     @property
     def name(self) -> str:
-        return self.metric.name
+        return str(self.metric.name)
 
     @property
     def segments(self) -> int:
         return self.stats.tally.segments
 
     @property
+    def signature_fields(self) -> Signature:
+        scorer: Scorer = self.metric._scorer
+        return scorer.signature(self.stats, self._is_sentence)
+
+    @property
     def signature(self) -> str:
-        return self.metric.signature(self.stats, self._is_sentence)
+        return str(self.signature_fields)
 
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("name", "score", *self.FIELDS, "signature")}
@@ -56,10 +61,3 @@ class Result:
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
         return type(self), (self.metric, self.stats, self._is_sentence)
-
-
-def mean_length(whole: int, fraction: int) -> float:
-    """A sum of reference lengths, as an integer where it is one."""
-    return whole + (
-        fraction / FRACTION_UNIT if fraction % FRACTION_UNIT else fraction // FRACTION_UNIT
-    )

@@ -1,59 +1,87 @@
-"""Signatures: writing ours, and splitting ours or sacreBLEU's into fields."""
+"""Signatures as data: ours or sacreBLEU's, and the settings that their fields stand for."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from parbleu.errors import InputError
 from parbleu.version import __version__
 
-_NAME = r"(?i:bleu|ter|nist|chrf[0-9.]*\+*)"
+FieldReader = Callable[[str], dict[str, Any]]  # from a field's value to settings
+
+# Facts about the data or a significance test, in long and short form; no setting follows from them.
+_NOT_SETTINGS = (
+    *("metric", "version", "v", "nrefs", "numrefs", "#", "bs", "ar", "seed", "rs", "adjust"),
+    *("lang", "l", "test", "t", "origlang", "o", "subset", "S"),
+)
+_EXAMPLE = "One looks like nrefs:1|tok:13a|..."
 
 
-def compose(fields: dict[str, Any]) -> str:
-    shown = {
-        key: ("yes" if value else "no") if isinstance(value, bool) else value
-        for key, value in fields.items()
-    }
-    return "|".join(
-        f"{key}:{value}" for key, value in {**shown, "version": f"parbleu-{__version__}"}.items()
-    )
+class Signature(dict[str, Any]):
+    """Fields in order. They become text last, and then get parbleu's version."""
+
+    @classmethod
+    def parse(cls, text: str) -> Signature:
+        """A leading name becomes the field `metric`."""
+        if not isinstance(text, str):
+            raise InputError(f"A signature is a string, not {text!r:.60}.")
+        text = text.partition(" = ")[0].strip().strip("\"'")
+        text = re.sub(r"^(?:Self-)?([\w.+-]+) +", r"\1|", text)  # as it stands below a table
+        is_old = ":" not in text  # sacreBLEU 1.x wrote BLEU+case.mixed+tok.13a
+        fields = cls()
+        for position, part in enumerate(re.split(r"\+(?=[^+])" if is_old else r"\|", text)):
+            key, separator, value = part.strip().partition("." if is_old else ":")
+            if position == 0 and key and not separator:
+                key, value = "metric", key
+            elif not separator or not value or key in fields:
+                raise InputError(f"Cannot read {part!r:.40} in the signature. {_EXAMPLE}")
+            fields[key] = value
+        if fields.keys() <= {"metric"}:
+            raise InputError(f"The signature has no settings. {_EXAMPLE}")
+        return fields
+
+    def extended(self, **fields: Any) -> Signature:
+        return Signature({**self, **fields})
+
+    def settings(self, readers: Mapping[str, FieldReader], metric: str) -> dict[str, Any]:
+        """Each key of `readers` lists the spellings of one field."""
+        by_key = {key: reader for keys, reader in readers.items() for key in keys.split()}
+        settings: dict[str, Any] = {}
+        for key, value in self.items():
+            try:
+                settings |= by_key[key](value)
+            except (ValueError, KeyError):
+                if key in _NOT_SETTINGS:
+                    continue
+                if key in by_key:
+                    raise InputError(f"Cannot read {key}:{value:.40} in the signature.") from None
+                raise InputError(
+                    f"The signature has a field, {key!r:.40}, that {metric} does not know."
+                ) from None
+        return settings
+
+    def spelled(self) -> tuple[str, ...]:
+        return tuple(
+            f"{key}:{('no', 'yes')[value] if isinstance(value, bool) else value}"
+            for key, value in self.items()
+            if value is not None
+        )
+
+    def __str__(self) -> str:
+        return "|".join(self.extended(version=f"parbleu-{__version__}").spelled())
 
 
-def extended(signature: str, **fields: Any) -> str:
-    """The signature with more fields, before its version."""
-    return signature.rpartition("|")[0] + "|" + compose(fields)
+def reads(setting: str, convert: Callable[[str], Any] = str) -> FieldReader:
+    return lambda value: {setting: convert(value)}
 
 
-def parse(text: str) -> dict[str, str]:
-    """The fields of a signature of either style. A leading name comes back as `metric`."""
-    if not isinstance(text, str):
-        raise InputError(f"A signature is a string, not {text!r:.60}.")
-    text = text.partition(" = ")[0].strip().strip("\"'")
-    text = re.sub(rf"^(?:Self-)?({_NAME}) +", r"\1|", text)  # as it stands below a table
-    is_old = ":" not in text  # sacreBLEU 1.x wrote BLEU+case.mixed+tok.13a
-    parts = re.split(r"\+(?=[^+])" if is_old else r"\|", text)
-    fields = {}
-    for position, part in enumerate(parts):
-        key, separator, value = part.strip().partition("." if is_old else ":")
-        if position == 0 and re.fullmatch(_NAME, part.strip()):
-            key, value = "metric", part.strip()
-        elif not separator or not value or key in fields:
-            raise InputError(
-                f"Cannot read {part!r:.40} in the signature. One looks like nrefs:1|tok:13a|..."
-            )
-        fields[key] = value
-    if fields.keys() <= {"metric"}:
-        raise InputError("The signature has no settings. One looks like nrefs:1|tok:13a|...")
-    return fields
+def reads_list(setting: str, convert: Callable[[str], Any]) -> FieldReader:
+    return lambda value: {setting: tuple(map(convert, value.split(",")))}
 
 
-def metric_of(fields: dict[str, str]) -> str:
-    """BLEU, CHRF, TER or NIST."""
-    name = fields.get("metric", "").upper()
-    if name.startswith("CHRF") or fields.keys() & {"nc", "numchars"}:
-        return "CHRF"
-    tokenizer = fields.get("tok", fields.get("t", ""))
-    is_ter = tokenizer.startswith("tercom") or (tokenizer == "given" and "smooth" not in fields)
-    return name or ("TER" if is_ter else "BLEU")
+def reads_switch(setting: str, *, yes_means: bool = True) -> FieldReader:
+    words = dict.fromkeys(["yes", "true", "lc"], yes_means)
+    words |= dict.fromkeys(["no", "false", "mixed"], not yes_means)
+    return lambda value: {setting: words[value.lower()]}

@@ -3,18 +3,57 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from parbleu.core.counters import TerCounter
-from parbleu.core.formulas import TerFormula
+from parbleu.core.formulas import TerCounts, TerFormula, mean_length
+from parbleu.counting.chooser import Chooser
+from parbleu.counting.engine import Method
 from parbleu.metrics import checked
+from parbleu.metrics.checked import UNSET, PadIds
 from parbleu.metrics.conventions import get_convention
-from parbleu.metrics.engine import Engine
-from parbleu.metrics.metric import GIVEN, Metric, Unset
-from parbleu.metrics.results import Result, mean_length
-from parbleu.tokenizers import Style, Tokenizer, auto
+from parbleu.metrics.metric import AdditiveMetric
+from parbleu.metrics.results import Result
+from parbleu.metrics.signature import reads_switch
+from parbleu.metrics.spec import ID_FIELDS, LANG, TEXT_FIELDS, TEXT_FLAGS, Flag, Spec
+from parbleu.tokenizers import Style, Tokenizer, languages
 from parbleu.tokenizers.tercom import tercom
+
+
+def _signed_tokenizer(value: str) -> dict[str, Any]:
+    """sacreBLEU 1.x put TER's options in the tokenizer's name."""
+    name, *options = value.split("-")
+    if name not in ("tercom", "given"):
+        raise ValueError(name)
+    words = {"normalized": "norm", "no_punct": "nopunct", "asian_support": "asian"}
+    words["case_sensitive"] = "cased"
+    return {setting: word in options for setting, word in words.items() if options}
+
+
+def _unless_mixed(setting: str) -> Callable[[str], dict[str, Any]]:
+    return lambda value: {} if value == "mixed" else reads_switch(setting)(value)
+
+
+_BY_SCRIPT = "split ideographs too (default: by the references' script)"
+_FLAGS = (
+    Flag("--ter-case-sensitive", "case_sensitive", "keep case"),
+    Flag("--ter-no-punct", "no_punct", "drop punctuation"),
+    Flag("--ter-normalized", "normalized", "split off punctuation", "either"),
+    Flag("--ter-asian-support", "asian_support", _BY_SCRIPT, "either"),
+    LANG,
+    *TEXT_FLAGS,
+)
+_FIELDS = {
+    "case c": reads_switch("case_sensitive", yes_means=False),
+    "tok t": _signed_tokenizer,
+    "norm nr": _unless_mixed("normalized"),
+    "punct pn": reads_switch("no_punct", yes_means=False),
+    "asian as": _unless_mixed("asian_support"),
+    **TEXT_FIELDS,
+    **ID_FIELDS,
+}
 
 
 class TERResult(Result):
@@ -23,15 +62,15 @@ class TERResult(Result):
 
     @property
     def num_edits(self) -> int:
-        return self.stats.counts[0]
+        return self._counts[TerCounts.EDITS]
 
     @property
     def ref_length(self) -> float:
         """The sum of each segment's mean reference length."""
-        return mean_length(*self.stats.counts[1:])
+        return mean_length(*self._counts[TerCounts.REF_LENGTH])
 
 
-class TER(Metric[TERResult]):
+class TER(AdditiveMetric[TERResult]):
     """Edits for every 100 words of reference. Lower is better, and it can pass 100.
 
     Args:
@@ -44,6 +83,7 @@ class TER(Metric[TERResult]):
         case_sensitive: Keep case.
         lang: The target language or pair, which then makes that choice.
         normalize: Compare text in Unicode's NFC.
+        strip: As for `BLEU`.
         pad_id: Token ids to drop. A rectangular array needs it; None says there is no padding.
         eos_id: Token ids that end a segment.
         threads: At most this many; by default, every usable core. Never changes a result.
@@ -53,10 +93,7 @@ class TER(Metric[TERResult]):
     higher_is_better = False
     range = (0, math.inf)
     _result = TERResult
-    _cure_for_mixtures = (
-        "Set asian_support= and normalized= (--ter-asian-support --ter-normalized), "
-        "or score each language apart (--by)."
-    )
+    _spec = Spec("ter", _FLAGS, _FIELDS)
 
     def __init__(
         self,
@@ -68,56 +105,65 @@ class TER(Metric[TERResult]):
         case_sensitive: bool = False,
         lang: str | None = None,
         normalize: bool | None = None,
-        pad_id: int | Sequence[int] | Unset | None = Unset.UNSET,
+        strip: bool | None = None,
+        pad_id: PadIds = UNSET,
         eos_id: int | Sequence[int] | None = None,
         threads: int | None = None,
     ) -> None:
-        given = dict(locals())
-        row = get_convention(convention, ("default", "sacrebleu"))
+        tool = get_convention(convention, self._spec.conventions)
         self.convention = convention
         self.normalized = checked.flag("normalized", normalized)
         self.no_punct = checked.flag("no_punct", no_punct)
         self.asian_support = checked.flag("asian_support", asian_support)
         self.case_sensitive = checked.flag("case_sensitive", case_sensitive)
-        self.normalize = checked.flag("normalize", normalize, row.normalize)
-        # Asking for Asian support alone must not turn off what would have been chosen anyway.
-        may_split = (
-            convention == "default" and asian_support is not False and normalized is not False
-        )
-        self.is_auto = may_split and lang is None and not (normalized and asian_support)
-        self._splits = (
-            may_split and lang is not None and auto.for_language(lang) in ("zh", "ja-mecab", "char")
-        )
-        self._spaced_lang = lang if may_split and not (self._splits or asian_support) else None
-        self.formulas = TerFormula(), TerFormula()
-        text_only = ("normalized", "no_punct", "asian_support", "lang", "normalize")
-        self._finish(given, row.skips_blank, [name for name in text_only if given[name]])
+        self.normalize = checked.flag("normalize", normalize, tool.normalize)
+        self.strip = checked.flag("strip", strip)
 
-    def _new_engine(self, choice: str) -> Engine:
+        ids = checked.id_settings(
+            pad_id,
+            eos_id,
+            normalized=normalized,
+            no_punct=no_punct,
+            asian_support=asian_support,
+            lang=lang,
+            normalize=normalize and not tool.normalize,
+            strip=strip,
+        )
+        formula, counter = TerFormula(), partial(TerCounter, TerFormula())
+        method = Method(
+            counter,
+            formula,
+            formula,
+            tool.skips_blank,
+            self.strip,
+            ids,
+            checked.threads(threads),
+            50,
+        )
         style = Style(not self.case_sensitive, self.normalize)
-        splits = self._splits or choice in ("zh", "char")
-        if choice == GIVEN:
-            tokenizer = ref_tokenizer = Tokenizer(GIVEN, style)
-        else:
-            tokenizer, ref_tokenizer = tercom(
-                style,
-                self.normalized or splits,
-                self.no_punct,
-                self.asian_support or splits,
-                self.convention == "sacrebleu",
-            )
-        return Engine(
-            self.options,
-            tokenizer,
-            lambda: TerCounter(TerFormula(), tokenizer.alphabet),
-            ref_tokenizer=ref_tokenizer,
-            cost=50,
-        )
 
-    def _fields(self, tokenizer: str, is_sentence: bool) -> dict[str, Any]:
-        return {
-            "case": "mixed" if self.case_sensitive else "lc",
-            "tok": tokenizer,  # with the fields norm, punct and asian
+        def in_place_of(name: str | None) -> Tokenizer:
+            """What TER uses where BLEU would use that tokenizer."""
+            splits = name in ("zh", "ja-mecab", "char")
+            normalizes, asian = self.normalized or splits, self.asian_support or splits
+            return tercom(style, normalizes, self.no_punct, asian, convention == "sacrebleu")
+
+        # Asking for Asian support alone must not turn off what would have been chosen anyway.
+        if convention != "default" or False in (asian_support, normalized):
+            self._count_with(Chooser(method, in_place_of(None), style))
+        elif lang is None:
+            self._count_with(Chooser(method, in_place_of, style))
+        else:
+            self._count_with(Chooser(method, in_place_of(languages.for_language(lang)), style))
+
+    def _fields(self, tokenizers: Sequence[str], is_sentence: bool) -> dict[str, Any]:
+        fields: dict[str, Any] = {"case": "mixed" if self.case_sensitive else "lc", "tok": "given"}
+        if "given" not in tokenizers:
+            splits = "mixed" if len(tokenizers) > 1 else "tercom-asian" in tokenizers
+            fields |= {"tok": "tercom", "norm": self.normalized or splits}
+            fields |= {"punct": not self.no_punct, "asian": self.asian_support or splits}
+        return fields | {
             "nfc": self.normalize,
+            "strip": self.strip or None,
             "conv": self.convention,
         }

@@ -9,49 +9,49 @@ from typing import Any
 from parbleu.core.packed import Lines
 from parbleu.errors import EmptyInputError, InputError
 from parbleu.readers.cells import Cells, as_list, concatenate, to_text
-from parbleu.readers.inputs import Column
-from parbleu.readers.slip import LengthLog
-from parbleu.readers.table import BATCH_ROWS, Chunk, in_chunks
+from parbleu.readers.inputs import Field
+from parbleu.readers.lengths import LengthLog
+from parbleu.readers.table import BATCH_ROWS, Block, in_blocks
 
 
 class Stream:
-    """Columns that arrive together, in chunks of any size, and leave in the sizes asked for."""
+    """Columns that arrive together, in blocks of any size, and leave in the sizes asked for."""
 
-    def __init__(self, columns: Sequence[Column], chunks: Iterator[Chunk] | None = None) -> None:
+    def __init__(self, columns: Sequence[Field], blocks: Iterator[Block] | None = None) -> None:
         self.columns = list(columns)
         self.table = columns[0].table
         self.name = self.table.file.name
         self.taken = 0
-        self._chunks = self._read() if chunks is None else chunks
-        self._held: Chunk = [[] for _ in columns]
+        self._blocks = self._read() if blocks is None else blocks
+        self._held: Block = [[] for _ in columns]
         self._offset = 0
         self._low_water = 1
 
-    def _read(self) -> Iterator[Chunk]:
+    def _read(self) -> Iterator[Block]:
         start = 0
-        for chunk in self.table.read([column.position for column in self.columns]):
+        for block in self.table.read([column.position for column in self.columns]):
             if self.table.typed:
-                pairs = zip(chunk, self.columns, strict=True)
-                chunk = [to_text(cells, column.role, str(column), start) for cells, column in pairs]
-            start += len(chunk[0])
-            yield chunk
+                pairs = zip(block, self.columns, strict=True)
+                block = [to_text(cells, column.role, str(column), start) for cells, column in pairs]
+            start += len(block[0])
+            yield block
 
     def ready(self) -> int:
         """How many rows can be taken now; 0 only at the end."""
-        while self._rows_held() < self._low_water and (chunk := next(self._chunks, None)):
-            # A chunk's size in bytes is bounded, so few rows in one mean long rows: hold fewer.
+        while self._rows_held() < self._low_water and (block := next(self._blocks, None)):
+            # A block's size in bytes is bounded, so few rows in one mean long rows: hold fewer.
             # Packed lines are not topped up at all, since joining them would copy the text.
             self._low_water = (
-                1 if isinstance(chunk[0], Lines) else min(BATCH_ROWS, len(chunk[0])) or 1
+                1 if isinstance(block[0], Lines) else min(BATCH_ROWS, len(block[0])) or 1
             )
             rest = [cells[self._offset :] for cells in self._held]
-            self._held, self._offset = list(map(concatenate, rest, chunk)), 0
+            self._held, self._offset = list(map(concatenate, rest, block)), 0
         return self._rows_held()
 
     def _rows_held(self) -> int:
         return len(self._held[0]) - self._offset
 
-    def take(self, rows: int) -> Chunk:
+    def take(self, rows: int) -> Block:
         self.taken += rows
         if not self._rows_held():  # the file's closing blank lines stand opposite text
             self.table.blank_tail -= rows
@@ -74,10 +74,10 @@ class Stream:
         if rows != sum(keep) and 0 <= len(keep) - rows <= self.table.blank_tail:
             columns = [list(compress(cells + [""] * (len(keep) - rows), keep)) for cells in columns]
             self.table.blank_tail = 0
-        return Stream(self.columns, in_chunks(columns, [self.table.file]))
+        return Stream(self.columns, in_blocks(columns, [self.table.file]))
 
 
-def side_by_side(streams: Sequence[Stream]) -> Iterator[dict[Column, Cells]]:
+def side_by_side(streams: Sequence[Stream]) -> Iterator[dict[Field, Cells]]:
     """Equally long runs of every column, until all streams end together."""
     log = LengthLog(len(streams))
     while True:
@@ -90,13 +90,13 @@ def side_by_side(streams: Sequence[Stream]) -> Iterator[dict[Column, Cells]]:
         if not all(ready):
             raise _unequal(streams, ready, log)
         start = streams[0].taken
-        chunks = [stream.take(min(BATCH_ROWS, *ready)) for stream in streams]
+        blocks = [stream.take(min(BATCH_ROWS, *ready)) for stream in streams]
         if len(streams) > 1:
-            log.add(start, [chunk[0] for chunk in chunks])
+            log.add(start, [block[0] for block in blocks])
         yield {
             column: cells
-            for stream, chunk in zip(streams, chunks, strict=True)
-            for column, cells in zip(stream.columns, chunk, strict=True)
+            for stream, block in zip(streams, blocks, strict=True)
+            for column, cells in zip(stream.columns, block, strict=True)
         }
     if not streams[0].taken:
         raise EmptyInputError(f"{streams[0].name} is empty: there is nothing to score.")
@@ -115,7 +115,7 @@ def _unequal(streams: Sequence[Stream], ready: list[int], log: LengthLog) -> Inp
     ]
     message = f"{counts[0]} but {counts[1]}."
     if "label" not in (shorter.columns[0].role, longer.columns[0].role):
-        row = log.slip(short, long, longer.taken - shorter.taken)
+        row = log.first_out_of_step(short, long, longer.taken - shorter.taken)
         if row is None:
             message += f" They seem to stay in step until {shorter.name} ends."
         else:

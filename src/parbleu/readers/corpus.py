@@ -1,30 +1,19 @@
-"""References and systems, from any mix of files, as aligned batches."""
+"""References and systems, from any mix of files, as aligned chunks."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from parbleu.errors import InputError
+from parbleu.errors import InputError, Notify
 from parbleu.readers.align import Stream, side_by_side
 from parbleu.readers.cells import Cells, Role, as_list, is_absent
 from parbleu.readers.files import split_spec
-from parbleu.readers.inputs import Column, Inputs, short_names
+from parbleu.readers.inputs import Field, Inputs, short_names
 from parbleu.readers.notices import notice_odd_cells
 from parbleu.readers.order import OrderCheck
-from parbleu.readers.table import Notify
 from parbleu.readers.text import Text
+from parbleu.segments.chunks import Chunk
+from parbleu.segments.columns import as_column
 
 NO_LABEL = "(none)"
-
-
-class Batch(NamedTuple):
-    """The same rows of every column."""
-
-    start: int  # the index of its first row in the whole input
-    references: list[Cells]  # a cell is a string, None, or a list of those
-    systems: list[Cells]
-    sources: list[str] | None
-    labels: list[str] | None
-    ids: list[str] | None  # None when rows are simply numbered
 
 
 class Corpus:
@@ -32,7 +21,7 @@ class Corpus:
 
     def __init__(
         self,
-        columns: Sequence[Column],
+        columns: Sequence[Field],
         *,
         key: str | None = None,
         keep: Sequence[bool] | None = None,
@@ -46,8 +35,10 @@ class Corpus:
         self._notify = notify
         self.reference_names = short_names(self._having("reference"))
         self.system_names = short_names(self._having("system"))
+        self.has_ids = bool(self._keys)
+        self.can_be_read_twice = all(table.file.can_be_read_twice for table in self._tables)
 
-    def batches(self) -> Iterator[Batch]:
+    def chunks(self) -> Iterator[Chunk]:
         """One pass over the rows, which closes the files."""
         try:
             start = 0
@@ -55,7 +46,7 @@ class Corpus:
                 if start == 0:
                     notice_odd_cells(cells, self._notify)
                 self._order.check(start, cells)
-                yield self._batch(start, cells)
+                yield self._chunk(start, cells)
                 start += len(cells[self._columns[0]])
         finally:
             self.close()
@@ -69,17 +60,17 @@ class Corpus:
         fractions = (table.file.fraction_read for table in self._tables)
         return min((fraction for fraction in fractions if fraction is not None), default=None)
 
-    def _having(self, role: Role) -> list[Column]:
+    def _having(self, role: Role) -> list[Field]:
         return [column for column in self._columns + self._keys if column.role == role]
 
-    def _key_columns(self, key: str | None) -> list[Column]:
+    def _key_columns(self, key: str | None) -> list[Field]:
         if key is not None:
             # The first table sets the order, so it needs ids. Plain text can follow that order.
             tables = [t for t in self._tables if t is self._tables[0] or not isinstance(t, Text)]
-            return [Column(table, table.column(key), "key") for table in tables]
+            return [Field(table, table.column(key), "key") for table in tables]
         kind = self._tables[0].own_ids
         tables = [table for table in self._tables if kind and table.own_ids == kind]
-        return [Column(table, table.id_column, "key") for table in tables]
+        return [Field(table, table.id_column, "key") for table in tables]
 
     def _streams(self) -> list[Stream]:
         columns = list(dict.fromkeys(self._columns + self._keys + self._order.columns))
@@ -92,11 +83,11 @@ class Corpus:
             return [stream.narrowed(self._keep) for stream in streams]
         return streams
 
-    def _batch(self, start: int, cells: dict[Column, Cells]) -> Batch:
+    def _chunk(self, start: int, cells: dict[Field, Cells]) -> Chunk:
         def only(role: Role) -> list[str] | None:
             return next((as_list(cells[column]) for column in self._having(role)), None)
 
-        def place(column: Column, index: int) -> str:
+        def place(column: Field, index: int) -> str:
             row = f"id {ids[index]!r}" if ids else f"{column.table.unit} {start + index + 1}"
             return f"{column}, {row}"
 
@@ -120,17 +111,13 @@ class Corpus:
         if labels:
             tidy = {label: (label or "").strip() or NO_LABEL for label in set(labels)}
             labels = list(map(tidy.__getitem__, labels))
-        return Batch(
-            start,
-            [cells[column] for column in references],
-            [cells[column] for column in self._having("system")],
-            sources,
-            labels,
-            ids,
-        )
+        systems = [as_column(cells[column], "input") for column in self._having("system")]
+        lines = range(start + 1, start + 1 + len(cells[self._columns[0]]))
+        columns = [as_column(cells[column], "input") for column in references]
+        return Chunk(start, systems, columns, labels, sources, ids or lines)
 
 
-def _may_lack(column: Column, cells: Cells) -> bool:
+def _may_lack(column: Field, cells: Cells) -> bool:
     return isinstance(cells, list) and (column.table.typed or column.table.own_ids is not None)
 
 

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
 from operator import add
 
-from parbleu.errors import InputError
+from parbleu.errors import InputError, Notify
 from parbleu.readers.files import File
-from parbleu.readers.grid import OPENING_ROWS, Grid, Rows, filled, named_header
-from parbleu.readers.table import Notify
+from parbleu.readers.grid import OPENING_ROWS, Grid, GridRows, filled, named_header
 
 _DELIMITERS = ",;\t|"
 _LONGEST_CELL = 1 << 28
@@ -32,7 +31,7 @@ class Tsv(Grid):
         return super().offer()
 
 
-def _tsv_rows(lines: list[str]) -> Rows:
+def _tsv_rows(lines: list[str]) -> GridRows:
     return [
         list(map(_unquote, line.split("\t"))) if '"' in line else line.split("\t") for line in lines
     ]
@@ -56,7 +55,7 @@ class Csv(Grid):
         super().__init__(file, _csv_rows(file, wanted), wanted, notify)
 
 
-def _csv_rows(file: File, wanted: Sequence[str]) -> Iterator[Rows]:
+def _csv_rows(file: File, wanted: Sequence[str]) -> Iterator[GridRows]:
     blocks = file.lines()
     opening = next(blocks, [])
     delimiter = max(_DELIMITERS, key=lambda candidate: _fit(opening, candidate, wanted))
@@ -72,7 +71,7 @@ def _csv_rows(file: File, wanted: Sequence[str]) -> Iterator[Rows]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     start = 0
     while True:
-        rows: Rows = []
+        rows: GridRows = []
         block = blocks_read
         try:
             while blocks_read == block:  # a chunk a block, however long its rows are

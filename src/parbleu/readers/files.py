@@ -65,6 +65,9 @@ class File:
             self.stream = import_module(_DECOMPRESSORS[self.extension]).open(self._raw)
             self.extension = os.path.splitext(stem)[1]
         self._size = _regular_size(self._raw)
+        # Standard input and its kin go on from where they were, even if they are files.
+        is_inherited = path == STDIN or path.startswith(("/dev/fd/", "/dev/stdin"))
+        self.can_be_read_twice = bool(self._size) and not is_inherited
         self.fraction_read = 0.0 if self._size else None
 
     def close(self) -> None:

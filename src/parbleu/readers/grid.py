@@ -7,11 +7,11 @@ from itertools import chain
 from operator import itemgetter
 from typing import TypeAlias
 
-from parbleu.errors import InputError
+from parbleu.errors import InputError, Notify
 from parbleu.readers.files import File
-from parbleu.readers.table import Chunk, Notify, Table, is_usual, plain
+from parbleu.readers.table import Block, Table, is_usual, plain
 
-Rows: TypeAlias = list[list[str]]
+GridRows: TypeAlias = list[list[str]]
 
 OPENING_ROWS = 50
 
@@ -20,7 +20,7 @@ def filled(row: list[str]) -> int:
     return sum(map(bool, map(str.strip, row)))
 
 
-def named_header(rows: Rows, wanted: Sequence[str]) -> int | None:
+def named_header(rows: GridRows, wanted: Sequence[str]) -> int | None:
     """The row that its names give away as the header, below any title."""
     asked = {plain(name) for name in wanted if not name.isdecimal()} - {""}
     widest = 0
@@ -51,10 +51,10 @@ class Grid(Table):
     uneven_row_cure = ""
 
     def __init__(
-        self, file: File, chunks: Iterator[Rows], wanted: Sequence[str], notify: Notify
+        self, file: File, blocks: Iterator[GridRows], wanted: Sequence[str], notify: Notify
     ) -> None:
-        opening: Rows = []
-        for rows in chunks:
+        opening: GridRows = []
+        for rows in blocks:
             opening += rows
             if len(opening) >= OPENING_ROWS and any(map(filled, opening)):
                 break
@@ -79,7 +79,7 @@ class Grid(Table):
             super().__init__(file, opening[header])
             self._rows_above = header + 1
         self._header = self.names if self._rows_above else None
-        self._chunks = chain([opening[self._rows_above :]], chunks)
+        self._blocks = chain([opening[self._rows_above :]], blocks)
 
     def find(self, name: str) -> int | None:
         if name.isdecimal() and not self._has_numbers_as_names():
@@ -94,12 +94,12 @@ class Grid(Table):
     def _has_numbers_as_names(self) -> bool:
         return any(name.strip().isdecimal() for name in self._header or ())
 
-    def read(self, columns: Sequence[int]) -> Iterator[Chunk]:
+    def read(self, columns: Sequence[int]) -> Iterator[Block]:
         if len(self.names) == 1:
             # With one column an empty row is an empty segment, as in a text file.
             cells = ([row[0] for row in rows] for rows in self._even_rows())
-            for chunk in self.without_blank_tail(cells):
-                yield [chunk] * len(columns)
+            for block in self.without_blank_tail(cells):
+                yield [block] * len(columns)
             return
         for rows in self._even_rows():
             if not all(map(str.strip, map(itemgetter(columns[0]), rows))):
@@ -108,9 +108,9 @@ class Grid(Table):
                 rows = [row for row in rows if row != self._header]
             yield [list(map(itemgetter(column), rows)) for column in columns]
 
-    def _even_rows(self) -> Iterator[Rows]:
+    def _even_rows(self) -> Iterator[GridRows]:
         start = self._rows_above
-        for rows in self._chunks:
+        for rows in self._blocks:
             if set(map(len, rows)) != {len(self.names)}:
                 rows = [self._even(row, number) for number, row in enumerate(rows, start + 1)]
             start += len(rows)

@@ -6,14 +6,14 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from parbleu.errors import InputError
+from parbleu.errors import InputError, Notify
 from parbleu.readers.cells import Role
 from parbleu.readers.files import STDIN, Encodings, File, split_spec
-from parbleu.readers.table import Notify, Table
+from parbleu.readers.table import Table
 from parbleu.readers.text import Text
 
 
-class Column(NamedTuple):
+class Field(NamedTuple):
     table: Table
     position: int
     role: Role
@@ -45,7 +45,7 @@ class Inputs:
             for file in self._files:
                 file.close()
 
-    def columns(self, spec: str, role: Role, fields: int = 1) -> list[Column]:
+    def columns(self, spec: str, role: Role, fields: int = 1) -> list[Field]:
         """The column that a spec names, or else those that are usual for the role."""
         path, name = split_spec(spec)
         table = self._table(path, fields)
@@ -58,16 +58,16 @@ class Inputs:
         if name is None and not isinstance(table, Text) and table.names != [""]:
             chosen = ", ".join(repr(table.names[position]) for position in positions)
             self._notify(f"{table.file.name}: taking {chosen} as the {role}.")
-        return [Column(table, position, role) for position in positions]
+        return [Field(table, position, role) for position in positions]
 
-    def labels(self, spec: str, tables: Sequence[Table]) -> Column:
+    def labels(self, spec: str, tables: Sequence[Table]) -> Field:
         """A file of labels, FILE:COLUMN, or a column of one of the tables."""
         path = split_spec(spec)[0]
         if path == STDIN or (os.path.exists(path) and not os.path.isdir(path)):
             return self.columns(spec, "label")[0]
         for table in tables:
             if (position := table.find(spec)) is not None:
-                return Column(table, position, "label")
+                return Field(table, position, "label")
         offers = [f" {t.file.name}: {t.offer()}" for t in tables if not isinstance(t, Text)]
         raise InputError(
             f"--by {spec}: this is neither a file nor a column of the inputs.{''.join(offers[:1])}"
@@ -111,7 +111,7 @@ def _open_table(file: File, wanted: Sequence[str], notify: Notify) -> Table:
     return Text(file)
 
 
-def short_names(columns: Sequence[Column]) -> list[str]:
+def short_names(columns: Sequence[Field]) -> list[str]:
     """For each column, the shortest name that tells it from the others."""
     tables = [column.table for column in columns]
     choices = []

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from parbleu.errors import InputError
+from parbleu.errors import InputError, Notify
 from parbleu.readers.align import Stream
 from parbleu.readers.cells import is_absent
-from parbleu.readers.inputs import Column
-from parbleu.readers.table import Notify, in_chunks
+from parbleu.readers.inputs import Field
+from parbleu.readers.table import in_blocks
 
 ById = dict[str, Any]
 
@@ -22,15 +22,15 @@ def join(streams: Sequence[Stream], notify: Notify) -> list[Stream]:
     tables = [stream.load() for stream in keyed]
     is_one_xml_file = len(keyed) == 1 and keyed[0].table.own_ids == "segment"
     if is_one_xml_file and not any(None in cells for cells in tables[0]):  # so it is lined up
-        return [Stream(keyed[0].columns, in_chunks(tables[0], [keyed[0].table.file])), *others]
-    columns: dict[Column, ById] = {}
+        return [Stream(keyed[0].columns, in_blocks(tables[0], [keyed[0].table.file])), *others]
+    columns: dict[Field, ById] = {}
     for stream, (*loaded, keys) in zip(keyed, tables, strict=True):
         ids = clean_ids(keys, stream.columns[-1])
         for column, cells in zip(stream.columns, loaded, strict=False):
             columns[column] = _by_id(column, ids, cells)
     everything, ids = _choose_rows(columns, notify)
     merged = [_cells(column, cells, ids) for column, cells in columns.items()]
-    chunks = in_chunks([*merged, ids], [stream.table.file for stream in keyed])
+    blocks = in_blocks([*merged, ids], [stream.table.file for stream in keyed])
     if others and keyed[0].table.own_ids == "image":
         raise InputError(
             f"{others[0].name} has no image ids, so it cannot be paired with {keyed[0].name}. "
@@ -42,17 +42,17 @@ def join(streams: Sequence[Stream], notify: Notify) -> list[Stream]:
     if len(ids) < len(everything):
         keep = list(map(set(ids).__contains__, everything))
         others = [stream.narrowed(keep) for stream in others]
-    return [Stream([*columns, keyed[0].columns[-1]], chunks), *others]
+    return [Stream([*columns, keyed[0].columns[-1]], blocks), *others]
 
 
-def clean_ids(keys: list[str | None], column: Column) -> list[str]:
+def clean_ids(keys: list[str | None], column: Field) -> list[str]:
     ids = [(key or "").strip() for key in keys]
     if not all(ids):
         raise InputError(f"{column}, row {ids.index('') + 1}: the id is missing. Fill it in.")
     return ids
 
 
-def _by_id(column: Column, ids: list[str], cells: list[Any]) -> ById:
+def _by_id(column: Field, ids: list[str], cells: list[Any]) -> ById:
     found = dict(zip(ids, cells, strict=True))
     if len(found) == len(ids):
         return found
@@ -70,7 +70,7 @@ def _by_id(column: Column, ids: list[str], cells: list[Any]) -> ById:
     return found
 
 
-def _choose_rows(columns: dict[Column, ById], notify: Notify) -> tuple[list[str], list[str]]:
+def _choose_rows(columns: dict[Field, ById], notify: Notify) -> tuple[list[str], list[str]]:
     """The ids that the references list, and those among them to score."""
     references = [cells for column, cells in columns.items() if column.role == "reference"]
     systems = {column: cells for column, cells in columns.items() if column.role == "system"}
@@ -109,7 +109,7 @@ def _document(segment_id: str) -> str:
     return segment_id.rpartition(":")[0]
 
 
-def _cells(column: Column, cells: ById, ids: list[str]) -> list[Any]:
+def _cells(column: Field, cells: ById, ids: list[str]) -> list[Any]:
     if column.role != "reference" and (missing := [key for key in ids if key not in cells]):
         raise InputError(
             f"{column}: the id {missing[0]!r} is missing{_and_more(len(missing))}. "

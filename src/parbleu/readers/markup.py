@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from parbleu.errors import InputError
 from parbleu.readers.cells import Role
 from parbleu.readers.files import BLOCK_BYTES, File
-from parbleu.readers.table import Chunk, Table, in_chunks
+from parbleu.readers.table import Block, Table, in_blocks
 
 _ROLES: dict[str, Role] = {
     "src": "source",
@@ -22,7 +22,7 @@ _TAG = re.compile(r"<(/?)(srcset|refset|tstset|doc|seg)(\s[^<>]*)?>", re.IGNOREC
 _ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
 
 
-class Part(NamedTuple):
+class Passage(NamedTuple):
     """Segments of one document by one author."""
 
     role: Role
@@ -56,7 +56,7 @@ class Markup(Table):
             )
         super().__init__(file, list(dict.fromkeys(["id", *self._roles, *self._attributes])))
 
-    def _add(self, part: Part, file: File) -> None:
+    def _add(self, part: Passage, file: File) -> None:
         role, author, attributes, ids, texts = part
         name = {
             "source": "src",
@@ -85,8 +85,8 @@ class Markup(Table):
     def usual(self, role: Role) -> list[int]:
         return [i for i, name in enumerate(self.names) if self._roles.get(name) == role]
 
-    def read(self, columns: Sequence[int]) -> Iterator[Chunk]:
-        return in_chunks([self._cells(self.names[column]) for column in columns], [self.file])
+    def read(self, columns: Sequence[int]) -> Iterator[Block]:
+        return in_blocks([self._cells(self.names[column]) for column in columns], [self.file])
 
     def _cells(self, name: str) -> list[str | None]:
         cells: list[str | None] = []
@@ -100,7 +100,7 @@ class Markup(Table):
         return cells
 
 
-def _xml_parts(file: File) -> Iterator[Part]:
+def _xml_parts(file: File) -> Iterator[Passage]:
     for doc in _xml_documents(file):
         document = {"docid": doc.get("id", ""), **doc.attrib}
         if suite := doc.get("testsuite"):
@@ -120,7 +120,7 @@ def _xml_parts(file: File) -> Iterator[Part]:
             if tag == "ref" and not all(texts):  # WMT leaves a segment empty if it is untranslated
                 texts = [text or None for text in texts]
             if segs:
-                yield Part(role, author, document, ids, texts)
+                yield Passage(role, author, document, ids, texts)
 
 
 def _xml_documents(file: File) -> Iterator[Any]:
@@ -157,7 +157,7 @@ def _xml_documents(file: File) -> Iterator[Any]:
         ) from None
 
 
-def _sgml_parts(file: File) -> Iterator[Part]:
+def _sgml_parts(file: File) -> Iterator[Passage]:
     """These files hold bare & and < in their text, so, as in mteval, only known tags count."""
     text = file.text()
     role: Role | None = None
@@ -185,4 +185,4 @@ def _sgml_parts(file: File) -> Iterator[Part]:
                 )
             author = document.get("refid") or document.get("sysid")
             body = text[tag.end() : end.start()].strip()
-            yield Part(role, author, document, [attributes["id"]], [body])
+            yield Passage(role, author, document, [attributes["id"]], [body])

@@ -8,12 +8,11 @@ from itertools import chain, count, groupby, islice, repeat
 from operator import itemgetter
 from typing import Any
 
-from parbleu.errors import InputError
+from parbleu.errors import InputError, Notify
 from parbleu.readers.align import Stream
 from parbleu.readers.cells import as_list
-from parbleu.readers.inputs import Column, Inputs
+from parbleu.readers.inputs import Field, Inputs
 from parbleu.readers.join import clean_ids
-from parbleu.readers.table import Notify
 from parbleu.readers.text import Text
 
 Groups = Iterator[tuple[str, list[str]]]
@@ -34,7 +33,7 @@ def read_nbest(
         column = inputs.columns(spec, "candidate")[0]
         table = column.table
         if key is not None:
-            groups = _by_key(column, Column(table, table.column(key), "key"))
+            groups = _by_key(column, Field(table, table.column(key), "key"))
         elif size is not None:
             groups = _by_size(column, size)
         else:
@@ -47,13 +46,13 @@ def read_nbest(
         table.file.close()
 
 
-def _cells(column: Column) -> Iterator[Any]:
+def _cells(column: Field) -> Iterator[Any]:
     stream = Stream([column])
     while rows := stream.ready():
         yield from as_list(stream.take(rows)[0])
 
 
-def _moses(column: Column) -> Groups:
+def _moses(column: Field) -> Groups:
     def entries() -> Iterator[tuple[str, str, int]]:
         for number, line in enumerate(_cells(column), 1):
             source, bars, rest = line.partition("|||")
@@ -77,7 +76,7 @@ def _moses(column: Column) -> Groups:
         yield source, list(texts)
 
 
-def _by_size(column: Column, size: int) -> Groups:
+def _by_size(column: Field, size: int) -> Groups:
     cells = _cells(column)
     for number in count(1):
         group = list(islice(cells, size))
@@ -94,7 +93,7 @@ def _by_size(column: Column, size: int) -> Groups:
         yield str(number), _texts(column, number, islice(chain(group, repeat("")), size))
 
 
-def _by_row(column: Column) -> Groups:
+def _by_row(column: Field) -> Groups:
     for number, cell in enumerate(_cells(column), 1):
         candidates = _listed(cell)
         if candidates is None:
@@ -105,7 +104,7 @@ def _by_row(column: Column) -> Groups:
         yield str(number), _texts(column, number, candidates)
 
 
-def _by_key(column: Column, key: Column) -> Groups:
+def _by_key(column: Field, key: Field) -> Groups:
     cells, keys = Stream([column, key]).load()
     lists = list(map(_listed, cells))
     if None in lists:  # a text that merely looks like a list stays text
@@ -127,7 +126,7 @@ def _listed(cell: Any) -> list[Any] | None:
     return cell if isinstance(cell, list) else None
 
 
-def _texts(column: Column, source: int | str, candidates: Iterable[Any]) -> list[str]:
+def _texts(column: Field, source: int | str, candidates: Iterable[Any]) -> list[str]:
     texts = list(candidates)
     if set(map(type, texts)) != {str}:
         raise InputError(

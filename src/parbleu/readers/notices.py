@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from parbleu.metrics.slips import are_words
+from parbleu.errors import Notify
 from parbleu.readers.cells import Cells, as_list
-from parbleu.readers.inputs import Column
-from parbleu.readers.table import Notify
+from parbleu.readers.inputs import Field
 from parbleu.readers.text import Text
+from parbleu.segments.layouts import are_words
 
 _PACKED = ('{"', '["', "['")
 _SAMPLE = 20
 
 
-def notice_odd_cells(cells: dict[Column, Cells], notify: Notify) -> None:
+def notice_odd_cells(cells: dict[Field, Cells], notify: Notify) -> None:
     """Judges each column by its first cells."""
     for column, run in cells.items():
         if column.role not in ("reference", "system"):

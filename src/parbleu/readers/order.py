@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from operator import ne
 
-from parbleu.errors import InputError
+from parbleu.errors import InputError, Notify
 from parbleu.readers.cells import Cells, as_list
-from parbleu.readers.inputs import Column
-from parbleu.readers.table import Notify, Table, plain
+from parbleu.readers.inputs import Field
+from parbleu.readers.table import Table, plain
 
 _ID_NAME = re.compile(r"(?i:id|idx|index|key|uid|uuid|[\w -]+[_ -]id)|\w+[a-z]I[dD]")
 
@@ -19,11 +19,11 @@ class OrderCheck:
     """Watches each column of ids that two tables share."""
 
     def __init__(self, tables: Sequence[Table], notify: Notify) -> None:
-        named: dict[str, list[Column]] = defaultdict(list)
+        named: dict[str, list[Field]] = defaultdict(list)
         for table in tables:
             for position, name in enumerate(() if table.own_ids else table.names):
                 if _ID_NAME.fullmatch(name.strip()):
-                    named[plain(name)].append(Column(table, position, "key"))
+                    named[plain(name)].append(Field(table, position, "key"))
         self._pairs = [
             _Pair(first, other, notify)
             for first, *others in named.values()
@@ -32,7 +32,7 @@ class OrderCheck:
         ]
         self.columns = [column for pair in self._pairs for column in pair.columns]
 
-    def check(self, start: int, cells: dict[Column, Cells]) -> None:
+    def check(self, start: int, cells: dict[Field, Cells]) -> None:
         self._pairs = [pair for pair in self._pairs if pair.check(start, cells)]
 
 
@@ -43,7 +43,7 @@ class _Pair:
     So only those are kept, and memory stays flat.
     """
 
-    def __init__(self, first: Column, other: Column, notify: Notify) -> None:
+    def __init__(self, first: Field, other: Field, notify: Notify) -> None:
         self.columns, self._notify = (first, other), notify
         self._name = first.table.names[first.position].strip()
         self._clash = ""
@@ -51,7 +51,7 @@ class _Pair:
         self._offsets: set[int | None] = set()
         self._share_ids = False
 
-    def check(self, start: int, cells: dict[Column, Cells]) -> bool:
+    def check(self, start: int, cells: dict[Field, Cells]) -> bool:
         """Whether to go on: a column such as `model_id` may turn out not to tell rows apart."""
         ours, theirs = (as_list(cells[column]) for column in self.columns)
         if not self._clash:

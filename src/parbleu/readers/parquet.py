@@ -9,7 +9,7 @@ from parbleu.errors import InputError, require
 from parbleu.readers.cells import Cells
 from parbleu.readers.files import File
 from parbleu.readers.records import Path, dig
-from parbleu.readers.table import BATCH_ROWS, Chunk, Table
+from parbleu.readers.table import BATCH_ROWS, Block, Table
 
 pa = require("pyarrow", extra="tables")
 pq = require("pyarrow.parquet", extra="tables")
@@ -32,7 +32,7 @@ class Parquet(Table):
         self._paths = list(_paths(self._reader.schema_arrow))
         super().__init__(file, [".".join(path) for path in self._paths])
 
-    def read(self, columns: Sequence[int]) -> Iterator[Chunk]:
+    def read(self, columns: Sequence[int]) -> Iterator[Block]:
         paths = [self._paths[column] for column in columns]
         metadata = self._reader.metadata
         size = sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))

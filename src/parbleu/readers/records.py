@@ -12,7 +12,7 @@ from parbleu.core.packed import Lines
 from parbleu.errors import InputError
 from parbleu.readers.cells import Role
 from parbleu.readers.files import File
-from parbleu.readers.table import Chunk, Table, in_chunks, is_usual
+from parbleu.readers.table import Block, Table, in_blocks, is_usual
 
 Path = tuple[str, ...]
 
@@ -49,7 +49,7 @@ class Records(Table):
             return super().usual(role) or [self.names.index("caption")]
         return [0] if self.names == [""] else super().usual(role)
 
-    def read(self, columns: Sequence[int]) -> Iterator[Chunk]:
+    def read(self, columns: Sequence[int]) -> Iterator[Block]:
         for records in self._chunks:
             yield [_field(records, self._paths[column]) for column in columns]
 
@@ -130,7 +130,7 @@ def open_json(file: File) -> Records:
         records = next(_parse_lines([Lines(text.removesuffix("\n") + "\n")], file.name))
     else:
         records = _records(_parse(text, file.name), file.name)
-    return Records(file, (chunk for (chunk,) in in_chunks([records], [file])))
+    return Records(file, (chunk for (chunk,) in in_blocks([records], [file])))
 
 
 def _records(document: Any, name: str) -> list[Any]:

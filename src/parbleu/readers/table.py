@@ -1,9 +1,9 @@
-"""What every format looks like from outside: named columns, read once in chunks."""
+"""What every format looks like from outside: named columns, read once in blocks."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, TypeAlias
 
 from parbleu.errors import InputError
@@ -12,8 +12,7 @@ from parbleu.readers.files import File
 
 BATCH_ROWS = 2000
 
-Chunk: TypeAlias = list[Cells]  # the same rows of several columns
-Notify: TypeAlias = Callable[[str], None]
+Block: TypeAlias = list[Cells]  # the same rows of several columns
 
 _SYSTEM = (
     "hyp|hyps|hypothesis|hypotheses|pred|preds|prediction|predictions|predict|predicted|output"
@@ -57,7 +56,7 @@ class Table:
         self.file = file
         self.names = list(names)
 
-    def read(self, columns: Sequence[int]) -> Iterator[Chunk]:
+    def read(self, columns: Sequence[int]) -> Iterator[Block]:
         raise NotImplementedError
 
     def describe(self, column: int) -> str:
@@ -101,9 +100,9 @@ class Table:
         shown = [repr(name[:40]) for name in self.names if name.strip()]
         return f"Its columns are {', '.join(shown[:30])}{', ...' * (len(shown) > 30)}."
 
-    def without_blank_tail(self, chunks: Iterable[Cells]) -> Iterator[Cells]:
+    def without_blank_tail(self, blocks: Iterable[Cells]) -> Iterator[Cells]:
         """Withhold blank rows until text follows: at the end they count only opposite text."""
-        for cells in chunks:
+        for cells in blocks:
             end = len(cells)
             while end and not cells[end - 1].strip():
                 end -= 1
@@ -116,7 +115,7 @@ class Table:
             self.blank_tail += len(cells) - end
 
 
-def in_chunks(columns: Chunk, files: Sequence[File]) -> Iterator[Chunk]:
+def in_blocks(columns: Block, files: Sequence[File]) -> Iterator[Block]:
     """Hand out columns that are already in memory, moving their files' progress along."""
     rows = len(columns[0])
     for start in range(0, rows, BATCH_ROWS):

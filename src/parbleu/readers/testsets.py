@@ -10,11 +10,11 @@ from itertools import chain, compress
 from typing import Any
 from urllib.error import URLError
 
-from parbleu.errors import InputError, require
+from parbleu.errors import InputError, Notify, require
 from parbleu.readers.corpus import Corpus
 from parbleu.readers.files import File
-from parbleu.readers.inputs import Column, Inputs
-from parbleu.readers.table import Chunk, Notify, Table, in_chunks
+from parbleu.readers.inputs import Field, Inputs
+from parbleu.readers.table import Block, Table, in_blocks
 
 
 class _TestSet(Table):
@@ -48,8 +48,8 @@ class _TestSet(Table):
     def offer(self) -> str:
         return f"Its fields are {', '.join(self.fields)}."
 
-    def read(self, columns: Sequence[int]) -> Iterator[Chunk]:
-        return in_chunks([self.field(self.names[column]) for column in columns], [self.file])
+    def read(self, columns: Sequence[int]) -> Iterator[Block]:
+        return in_blocks([self.field(self.names[column]) for column in columns], [self.file])
 
     def field(self, name: str) -> list[Any]:
         return list(chain.from_iterable(_lines(paths, name) for paths in self._paths))
@@ -173,8 +173,8 @@ def open_test_set(
         table = _TestSet(name, pair)
         if not table.references:
             raise InputError(f"{table.file.name} has no references, so it cannot be scored.")
-        columns = [Column(table, position, "reference") for position in table.references]
-        columns += [*outputs, Column(table, table.column("src"), "source")]
+        columns = [Field(table, position, "reference") for position in table.references]
+        columns += [*outputs, Field(table, table.column("src"), "source")]
         if labels:
             columns.append(inputs.labels(labels, [column.table for column in columns]))
         return Corpus(columns, keep=table.selection(origlang, subset), notify=notify)

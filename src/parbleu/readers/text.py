@@ -8,7 +8,7 @@ from itertools import repeat
 from parbleu.errors import InputError
 from parbleu.readers.cells import Role, as_list
 from parbleu.readers.files import File
-from parbleu.readers.table import Chunk, Table
+from parbleu.readers.table import Block, Table
 
 
 class Text(Table):
@@ -29,14 +29,14 @@ class Text(Table):
             ".csv, .tsv, .jsonl, .json, .parquet, .xlsx, .xml or .sgm."
         )
 
-    def read(self, columns: Sequence[int]) -> Iterator[Chunk]:
+    def read(self, columns: Sequence[int]) -> Iterator[Block]:
         start = 0
         for lines in self.without_blank_tail(self.file.packed_lines()):
             fields = [lines] if len(self.names) == 1 else self._split(as_list(lines), start)
             yield [fields[column] for column in columns]
             start += len(lines)
 
-    def _split(self, lines: list[str], start: int) -> Chunk:
+    def _split(self, lines: list[str], start: int) -> Block:
         width = len(self.names)
         rows = list(map(str.split, lines, repeat("\t")))
         if set(map(len, rows)) != {width}:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from parbleu.errors import InputError, require
+from parbleu.errors import InputError, Notify, require
 from parbleu.readers.files import File
-from parbleu.readers.grid import OPENING_ROWS, Grid, Rows, named_header
-from parbleu.readers.table import Chunk, Notify, in_chunks
+from parbleu.readers.grid import OPENING_ROWS, Grid, GridRows, named_header
+from parbleu.readers.table import Block, in_blocks
 
 
 class _Failed(str):
@@ -25,28 +25,28 @@ class Workbook(Grid):
         name = max(sheets, key=lambda name: _fit(sheets[name], wanted))
         if len(sheets) > 1:
             notify(f"{file.name}: reading the sheet {name!r}, one of {len(sheets)}.")
-        chunks = (rows for (rows,) in in_chunks([sheets[name]], [file]))
-        super().__init__(file, chunks, wanted, notify)
+        blocks = (rows for (rows,) in in_blocks([sheets[name]], [file]))
+        super().__init__(file, blocks, wanted, notify)
 
-    def read(self, columns: Sequence[int]) -> Iterator[Chunk]:
-        for chunk in super().read(columns):
-            for column, cells in zip(columns, chunk, strict=True):
+    def read(self, columns: Sequence[int]) -> Iterator[Block]:
+        for block in super().read(columns):
+            for column, cells in zip(columns, block, strict=True):
                 if _Failed in map(type, cells):
                     raise InputError(
                         f"{self.describe(column)}: {next(c for c in cells if type(c) is _Failed)} "
                         "Text that starts with =, + or - needs a cell formatted as text."
                     )
-            yield chunk
+            yield block
 
 
-def _fit(rows: Rows, wanted: Sequence[str]) -> tuple[bool, bool]:
+def _fit(rows: GridRows, wanted: Sequence[str]) -> tuple[bool, bool]:
     header = named_header(rows[:OPENING_ROWS], wanted)
     if header is None:
         return False, False
     return {name.casefold() for name in wanted} <= set(map(str.casefold, rows[header])), True
 
 
-def _sheets(file: File) -> dict[str, Rows]:
+def _sheets(file: File) -> dict[str, GridRows]:
     calamine = require("python_calamine", extra="tables")
 
     def text(cell: Any, row: int) -> str:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 
 from parbleu.analysis.comparison import ALPHA, FEW_SEGMENTS, TESTS, Comparison, MetricComparison
-from parbleu.report.tables import Cell, Figure, Table
+from parbleu.report.tables import Figure, Tabular, Value
 
 _PLAIN_SCORE = ("score", "mean", "low", "high", "half_width", "rank")
 _PLAIN_PAIR = ("other", "difference", "difference_low", "difference_high", "p_raw", "p")
 
 
-def comparison_tables(comparison: Comparison, form: str, width: int) -> list[Table]:
+def comparison_tables(comparison: Comparison, form: str, width: int) -> list[Tabular]:
     """The tables to show one after another. `width` is the number of decimals in a score."""
     if form == "csv":
         return [_plain(comparison, width)]
@@ -45,12 +45,12 @@ def shown_p(p: float, decimals: int = 4) -> str:
     return f"{math.ceil(round(p * 10**decimals, 6)) / 10**decimals:.{decimals}f}"
 
 
-def _scores(comparison: Comparison, form: str, width: int) -> Table:
+def _scores(comparison: Comparison, form: str, width: int) -> Tabular:
     plan = comparison.plan
     is_ranked = plan.test is not None and plan.baseline is None
     names = next(iter(comparison.metrics.values())).ranking if is_ranked else comparison.systems
     header = ["System"]
-    columns: list[list[Cell]] = [list(names)]
+    columns: list[list[Value]] = [list(names)]
     for label, one in comparison.metrics.items():
         scores = [one.systems[name] for name in names]
         best = one.systems[one.ranking[0]].score if len(names) > 1 else None
@@ -70,7 +70,7 @@ def _scores(comparison: Comparison, form: str, width: int) -> Table:
         elif form == "latex":
             header.append("p")
             columns.append([_latex_p(one, name, plan.baseline) for name in names])
-    return Table(header, list(zip(*columns, strict=True)))
+    return Tabular(header, list(zip(*columns, strict=True)))
 
 
 def _latex_p(one: MetricComparison, name: str, baseline: str) -> Figure:
@@ -80,8 +80,8 @@ def _latex_p(one: MetricComparison, name: str, baseline: str) -> Figure:
     return Figure(shown_p(pair.p) + r"\rlap{$^*$}" * pair.significant)
 
 
-def _pairs(comparison: Comparison, width: int) -> Table:
-    rows: list[list[Cell]] = [
+def _pairs(comparison: Comparison, width: int) -> Tabular:
+    rows: list[list[Value]] = [
         [
             label,
             pair.system,
@@ -94,22 +94,22 @@ def _pairs(comparison: Comparison, width: int) -> Table:
         for label, one in comparison.metrics.items()
         for pair in one.pairs
     ]
-    return Table(["Metric", "System", "Against", "Difference", "Interval", "p", ""], rows)
+    return Tabular(["Metric", "System", "Against", "Difference", "Interval", "p", ""], rows)
 
 
-def _plain(comparison: Comparison, width: int) -> Table:
+def _plain(comparison: Comparison, width: int) -> Tabular:
     """A row for each system and each other that it was tested against; for no test, a system."""
     plan = comparison.plan
-    rows: list[list[Cell]] = []
+    rows: list[list[Value]] = []
     for label, one in comparison.metrics.items():
-        tests: dict[str, list[list[Cell]]] = {name: [] for name in one.systems}
+        tests: dict[str, list[list[Value]]] = {name: [] for name in one.systems}
         mirrored = [pair.reversed() for pair in one.pairs if plan.baseline is None]
         for pair in mirrored + one.pairs:
             p_values = [Figure(shown_p(p, max(width, 6))) for p in (pair.p_raw, pair.p)]
             tests[pair.system].append([pair.other, pair.difference, pair.low, pair.high, *p_values])
-        untested: list[Cell] = [None] * len(_PLAIN_PAIR) if plan.test else []
+        untested: list[Value] = [None] * len(_PLAIN_PAIR) if plan.test else []
         for name, score in one.systems.items():
             own = [label, name, *(getattr(score, field) for field in _PLAIN_SCORE)]
             rows += [[*own, *test, one.signature] for test in tests[name] or [untested]]
     pair_fields = _PLAIN_PAIR if plan.test else ()
-    return Table(["metric", "system", *_PLAIN_SCORE, *pair_fields, "signature"], rows)
+    return Tabular(["metric", "system", *_PLAIN_SCORE, *pair_fields, "signature"], rows)

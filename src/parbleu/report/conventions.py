@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from parbleu.analysis.conventions import BASELINE, MAX_CHANGES, ConventionScore, Match
-from parbleu.report.tables import Cell, Figure, Table
+from parbleu.report.tables import Figure, Tabular, Value
 
 _MATCHES_SHOWN = 8
 _OPTIONS = {
@@ -23,19 +23,20 @@ _OPTIONS = {
 _SWITCHES = {
     "lowercase": ("--no-lowercase", "-lc"),
     "effective_order": ("--no-effective-order", "--effective-order"),
+    "strip": ("--no-strip", "--strip"),
     "normalize": ("--no-normalize", "--normalize"),
 }
 
 
-def conventions_table(rows: Sequence[ConventionScore]) -> Table:
-    return Table(
+def conventions_table(rows: Sequence[ConventionScore]) -> Tabular:
+    return Tabular(
         ("Convention", "BLEU", f"How it differs from {BASELINE}"),
         [(row.convention, row.score, ", ".join(row.differences)) for row in rows],
         [f"{row.convention} gives no score: {row.problem}" for row in rows if row.problem],
     )
 
 
-def matches_table(matches: Sequence[Match]) -> Table:
+def matches_table(matches: Sequence[Match]) -> Tabular:
     """For what `find_matches` returns, which is never empty."""
     first = matches[0]
     shown = matches[:_MATCHES_SHOWN]
@@ -58,10 +59,10 @@ def matches_table(matches: Sequence[Match]) -> Table:
             "The test set, the references or the preparation of the text may differ.",
         ]
     header = ("BLEU", "Of", "Flags for parbleu score", "Same under")
-    return Table(header, list(map(_match_row, shown)), notes)
+    return Tabular(header, list(map(_match_row, shown)), notes)
 
 
-def _match_row(match: Match) -> tuple[Cell, ...]:
+def _match_row(match: Match) -> tuple[Value, ...]:
     decimals = len(match.published.replace(",", ".").partition(".")[2].rstrip(" %")) + 2
     flags = [*_flags(match.settings), *(["-sl"] if match.is_sentence_mean else [])]
     return (

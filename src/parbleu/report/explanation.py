@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from parbleu.analysis.explanation import Mark, Working, work_out
 from parbleu.metrics.bleu import bleu_with
 from parbleu.report import escape
-from parbleu.report.explanation_steps import LEGEND, Grid, Sentence, Step, steps
-from parbleu.report.tables import Figure, Table, render
+from parbleu.report.explanation_steps import LEGEND, Figures, Sentence, Step, steps
+from parbleu.report.tables import Figure, Tabular, render
 
 if TYPE_CHECKING:
     from jinja2 import Template
@@ -113,8 +113,8 @@ def _wrapped(tokens: list[tuple[str, Mark]], width: int) -> list[list[tuple[str,
     return lines
 
 
-def _grid_lines(grid: Grid, color: bool) -> list[str]:
-    table = Table(grid.header, [(label, *map(Figure, rest)) for label, *rest in grid.rows])
+def _grid_lines(grid: Figures, color: bool) -> list[str]:
+    table = Tabular(grid.header, [(label, *map(Figure, rest)) for label, *rest in grid.rows])
     lines = list(render(table, "text", 0))
     for row, mark in enumerate(grid.marks, start=1):
         lines[row] = _painted(lines[row], mark, color)

@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from parbleu.analysis.explanation import Mark, Order, Token, Working, mark_tokens
-from parbleu.metrics import signature
 from parbleu.metrics.bleu import BLEU
+from parbleu.metrics.conventions import CONVENTIONS
 from parbleu.report import escape
 
 
@@ -17,7 +17,7 @@ class Sentence(NamedTuple):
     tokens: list[tuple[str, Mark]]
 
 
-class Grid(NamedTuple):
+class Figures(NamedTuple):
     """A column of labels, then columns of figures. `marks` colour the first rows."""
 
     header: tuple[str, ...]
@@ -29,7 +29,7 @@ class Step(NamedTuple):
     title: str
     prose: str
     sentences: tuple[Sentence, ...] = ()
-    grids: tuple[Grid, ...] = ()
+    grids: tuple[Figures, ...] = ()
     equations: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -63,7 +63,7 @@ def _tokens(working: Working) -> Step:
         marks = [m if m == "matched" else "unmatched" for m in mark_tokens(tokens, [hypothesis])]
         label = f"Reference {number}" if len(references) > 1 else "Reference"
         sentences.append(Sentence(label, list(zip(map(_shown, tokens), marks, strict=True))))
-    tokenizer = signature.parse(result.signature).get("tok", "")
+    tokenizer = result.signature_fields["tok"]
     how = {"given": "The tokens were given", "none": "The text is split at spaces"}.get(
         tokenizer, f"The tokenizer is {tokenizer}"
     )
@@ -81,7 +81,7 @@ def _matches(working: Working) -> Step:
     )
 
 
-def _ngram_grid(order: Order) -> Grid:
+def _ngram_grid(order: Order) -> Figures:
     rows: list[tuple[str, ...]] = []
     marks: list[Mark] = []
     for one in order.ngrams:
@@ -90,7 +90,9 @@ def _ngram_grid(order: Order) -> Grid:
         is_whole = one.clipped == one.in_hypothesis
         marks.append("matched" if is_whole else "clipped" if one.clipped else "unmatched")
     rows.append(("(total)", str(order.total), "", str(order.clipped)))
-    return Grid((f"{order.n}-gram", "count", "in reference", "clipped"), rows, marks=tuple(marks))
+    return Figures(
+        (f"{order.n}-gram", "count", "in reference", "clipped"), rows, marks=tuple(marks)
+    )
 
 
 def _precisions(working: Working) -> Step:
@@ -108,7 +110,7 @@ def _precisions(working: Working) -> Step:
         "Divide, for each order's precision",
         "Precision is clipped matches over the n-grams of the hypothesis. Single tokens show "
         "whether the words are right; longer runs, whether they are in a fluent order.",
-        grids=(Grid(("order", "unclipped", "clipped", "precision", "used as"), rows),),
+        grids=(Figures(("order", "unclipped", "clipped", "precision", "used as"), rows),),
         notes=tuple(notes),
     )
 
@@ -142,7 +144,7 @@ def _added(order: Order, metric: BLEU) -> float:
 def _term(order: Order, metric: BLEU) -> str:
     """The precision that enters the mean, as a fraction where it is one."""
     precision = (order.smoothed or 0) / 100
-    total = max(order.total, metric.quirks.like_nltk) + _added(order, metric)
+    total = max(order.total, CONVENTIONS[metric.convention].like_nltk) + _added(order, metric)
     matches = precision * total
     return f"{matches:.6g}/{total:g}" if total and not 0 < matches < 1e-6 else f"{precision:.4g}"
 
@@ -172,7 +174,7 @@ def _mean(working: Working) -> Step:
     result = working.result
     used = [order for order in working.orders if order.weight]
     equations = [f"BLEU = {result.score:.2f}, since no order is left"]
-    if result.metric.quirks.needs_reference and not result.ref_len:
+    if CONVENTIONS[result.metric.convention].needs_reference and not result.ref_len:
         equations = [f"BLEU = {result.score:.2f}, since {result.metric.convention} stops if r = 0"]
     elif used:
         names = " * ".join(f"p{order.n}{_power(order.weight)}" for order in used)
@@ -205,7 +207,7 @@ def _orders(working: Working) -> Step:
         "Other scores from the same counts",
         "An individual score uses one order alone, as weights (0, 1, 0, 0) do. A "
         "cumulative score, BLEU-n, weighs the orders 1 to n equally. Both include BP.",
-        grids=(Grid(("n", "individual", "cumulative"), rows),),
+        grids=(Figures(("n", "individual", "cumulative"), rows),),
     )
 
 

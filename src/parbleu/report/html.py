@@ -15,11 +15,11 @@ from parbleu.analysis.significance import named_outputs
 from parbleu.core.batch import is_missing
 from parbleu.errors import InputError
 from parbleu.metrics.bleu import BLEU
-from parbleu.metrics.columns import as_column, cells
-from parbleu.metrics.inputs import References, Rows, corpus_rows
 from parbleu.report import html_figures
 from parbleu.report.comparison import method_notes, shown_p
-from parbleu.report.html_segments import Corpus, browser_data
+from parbleu.report.html_segments import ReportText, browser_data
+from parbleu.segments.columns import as_column, cells
+from parbleu.segments.rows import References, Rows, corpus_rows
 from parbleu.version import __version__
 
 
@@ -43,7 +43,7 @@ def render_report(
         for name, values in columns.items()
         if values is not None
     }
-    corpus = Corpus(outputs, *_reader(comparison, outputs[0]), about)
+    corpus = ReportText(outputs, _reader(comparison), about)
     script = _file("report.js")
     page = _template().render(
         comparison=comparison,
@@ -80,17 +80,12 @@ def _wrong_length(name: str, length: int, segments: int) -> InputError:
     return InputError(f"The comparison has {segments:,} segments, but there are {length:,} {name}.")
 
 
-def _reader(comparison: Comparison, rows: Rows) -> tuple[BLEU, str]:
-    """The BLEU whose tokens and matches are shown, and its choice of tokenizer."""
+def _reader(comparison: Comparison) -> BLEU:
+    """The BLEU whose tokens and matches are shown."""
     metrics = [one.metric for one in comparison.metrics.values()]
-    for metric in metrics:
-        if isinstance(metric, BLEU):
-            return metric, metric.choose(rows)
-    metric = BLEU(pad_id=metrics[0].options.pad_ids, eos_id=metrics[0].options.eos_ids)
-    try:
-        return metric, metric.choose(rows)
-    except InputError:  # chrF can score a mixture of scripts, which only characters suit
-        return metric, "char"
+    shared = {"pad_id", "eos_id", "strip"}
+    settings = {name: value for name, value in metrics[0].settings.items() if name in shared}
+    return next((metric for metric in metrics if isinstance(metric, BLEU)), BLEU(**settings))
 
 
 def _file(name: str) -> str:

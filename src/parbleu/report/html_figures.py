@@ -10,9 +10,12 @@ import numpy as np
 
 from parbleu.analysis.comparison import MetricComparison, Pair
 from parbleu.analysis.differences import length_bands
-from parbleu.analysis.groups import GroupedTotals, rows_by_label
 from parbleu.metrics.bleu import BLEU
-from parbleu.report.html_segments import Corpus
+from parbleu.metrics.metric import scorer_of
+from parbleu.report.html_segments import ReportText
+from parbleu.scoring.scoreboard import filled, rows_by_label
+from parbleu.segments.chunks import in_memory
+from parbleu.segments.rows import References
 
 MAX_GROUPS = 40
 _LENGTH_BANDS = 6
@@ -37,7 +40,7 @@ class Axis(NamedTuple):
         return f"{(value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2%}"
 
 
-class Column(NamedTuple):
+class Subset(NamedTuple):
     """Each system's score on one part of the test set."""
 
     name: str
@@ -64,12 +67,12 @@ class View(NamedTuple):
     pairs: dict[tuple[str, str], Pair]  # both ways round
     rivals: list[str]  # the systems that cannot be told apart from the best
     is_bleu: bool
-    by_length: list[Column]
-    by_group: list[Column]
+    by_length: list[Subset]
+    by_group: list[Subset]
     groups: int  # including those too small to be shown
 
 
-def view(name: str, found: MetricComparison, corpus: Corpus) -> View:
+def view(name: str, found: MetricComparison, corpus: ReportText) -> View:
     sign = 1 if found.metric.higher_is_better else -1
     ends = [end for one in found.systems.values() for end in (one.low, one.score, one.high)]
     pairs = {(it.system, it.other): it for pair in found.pairs for it in (pair, pair.reversed())}
@@ -90,27 +93,31 @@ def view(name: str, found: MetricComparison, corpus: Corpus) -> View:
     )
 
 
-def _by_length(found: MetricComparison, corpus: Corpus, sign: int) -> list[Column]:
+def _by_length(found: MetricComparison, corpus: ReportText, sign: int) -> list[Subset]:
     columns = []
     for name, rows in length_bands(corpus.lengths, _LENGTH_BANDS).items():
         sums = [counts[rows].sum(axis=0, dtype=np.int64) for counts in found.counts.values()]
-        scores = found.metric.score_counts(np.array(sums)).tolist()
-        columns.append(Column(name, len(rows), dict(zip(found.counts, scores, strict=True)), sign))
+        scores = scorer_of(found.metric).score_rows(np.array(sums)).tolist()
+        columns.append(Subset(name, len(rows), dict(zip(found.counts, scores, strict=True)), sign))
     return columns
 
 
 def _by_group(
-    found: MetricComparison, corpus: Corpus, groups: dict[str, list[int]], sign: int
-) -> list[Column]:
+    found: MetricComparison, corpus: ReportText, groups: dict[str, list[int]], sign: int
+) -> list[Subset]:
     """Groups are counted afresh, since each chooses its own tokenizer."""
     largest = set(sorted(groups, key=lambda label: -len(groups[label]))[:MAX_GROUPS])
     shown = {label: rows for label, rows in groups.items() if label in largest}
     if not shown:
         return []
-    columns = {label: Column(label, len(rows), {}, sign) for label, rows in shown.items()}
-    for system, rows in zip(found.systems, corpus.outputs, strict=True):
-        totals = GroupedTotals(found.metric)
-        totals.add_rows(rows, shown)
-        for label, result in totals.compute().groups.items():
-            columns[label].scores[system] = result.score
+    columns = {label: Subset(label, len(rows), {}, sign) for label, rows in shown.items()}
+    systems = {
+        name: rows.hypotheses for name, rows in zip(found.systems, corpus.outputs, strict=True)
+    }
+    references = References.from_streams(corpus.outputs[0].references, reused=False)
+    for row in filled(
+        [found.metric], in_memory(systems, references, corpus.about["labels"])
+    ).results():
+        if row.group in columns:
+            columns[row.group].scores[row.system] = row.results[0].score
     return list(columns.values())

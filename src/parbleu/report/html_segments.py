@@ -10,12 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parbleu.analysis.comparison import Comparison, MetricComparison
-from parbleu.analysis.differences import Integers, MatchedNgrams, find_matches, most_telling_first
-from parbleu.core.batch import references_in
+from parbleu.analysis.differences import (
+    Integers,
+    MatchedNgrams,
+    clipped_matches,
+    most_telling_first,
+)
 from parbleu.core.cuts import Cut
+from parbleu.core.formulas import BleuCounts
+from parbleu.counting.tally import TALLY_SIZE
 from parbleu.metrics.bleu import BLEU
-from parbleu.metrics.columns import cells
-from parbleu.metrics.inputs import Rows
+from parbleu.metrics.metric import scorer_of
+from parbleu.segments.columns import cells
+from parbleu.segments.rows import KeptCuts, Rows
 
 MAX_SEGMENTS = 10_000
 MAX_CHARACTERS = 5_000_000  # of sources, references and all systems together
@@ -44,18 +51,19 @@ class Excerpt(NamedTuple):
     ngrams: list[MatchedNgrams]
 
 
-class Corpus:
+class ReportText:
     """The test set. `about` has any of sources, labels and ids; `reader` cuts it into tokens."""
 
-    def __init__(
-        self, outputs: list[Rows], reader: BLEU, choice: str, about: dict[str, list[str]]
-    ) -> None:
-        self.outputs, self.about = outputs, about
-        self.engine, self.order = reader.engine(choice), min(reader.max_order, _MAX_ORDER)
-        first = outputs[0].holding(outputs[0].hypotheses, outputs[0].references, outputs[0].is_text)
-        stats, counts = reader.replace(ref_length="average").count_each(first, choice)
-        self.nrefs = stats.tally.nrefs
-        self.lengths = counts[:, 1].copy()  # of the references, in tokens
+    def __init__(self, outputs: list[Rows], reader: BLEU, about: dict[str, list[str]]) -> None:
+        self.outputs, self.about, self.order = outputs, about, min(reader.max_order, _MAX_ORDER)
+        scorer = scorer_of(reader.replace(ref_length="average"))
+        stats, totals = scorer.count(outputs[0], "totals")
+        self.engine = scorer.chooser.engine(stats.choice, stats.is_text)
+        self.nrefs, self.tokenizer = stats.tally.nrefs, scorer.signature(stats)["tok"]
+        counts = np.reshape(totals, (-1, scorer.width))[:, TALLY_SIZE:]
+        self.lengths: Integers = counts[
+            :, BleuCounts.REF_LENGTH.start
+        ].copy()  # of the references, in tokens
 
     def characters(self) -> Integers:
         """How much text each segment has in all."""
@@ -70,13 +78,14 @@ class Corpus:
         return total
 
     def excerpt(self, numbers: list[int]) -> Excerpt:
-        first, *others = outputs = [rows.take(numbers) for rows in self.outputs]
-        segments = self.engine.segments(first)
+        outputs = [rows.take(numbers) for rows in self.outputs]
+        first, kept = outputs[0], KeptCuts()
+        systems = []
+        for rows in outputs:
+            rows.cuts = kept
+            segments = self.engine.count(rows, "cuts").each
+            systems.append([row[0] for row in segments])
         references = [row[1:] for row in segments]
-        systems = [[row[0] for row in segments]]
-        for rows in others:  # as their own references, so that the real ones are cut only once
-            alone = rows.holding(rows.hypotheses, [rows.hypotheses], rows.is_text)
-            systems.append([row[0] for row in self.engine.segments(alone)])
         hypotheses = [
             _shown(text, cut)
             for rows, cuts in zip(outputs, systems, strict=True)
@@ -86,10 +95,10 @@ class Corpus:
             texts = _written_references(first)
         else:
             texts = [[_shown(None, cut).text for cut in row] for row in references]
-        return Excerpt(texts, hypotheses, *find_matches(systems, references, self.order))
+        return Excerpt(texts, hypotheses, *clipped_matches(systems, references, self.order))
 
 
-def browser_data(comparison: Comparison, corpus: Corpus) -> dict[str, Any]:
+def browser_data(comparison: Comparison, corpus: ReportText) -> dict[str, Any]:
     """Past the limits: the most telling segments, and the n-grams of a random sample."""
     metrics = list(comparison.metrics.values())
     scores = [_sentence_scores(one) for one in metrics]
@@ -118,7 +127,7 @@ def browser_data(comparison: Comparison, corpus: Corpus) -> dict[str, Any]:
 
 
 def _sentence_scores(found: MetricComparison) -> NDArray[np.float64]:
-    score = found.metric.score_counts
+    score = scorer_of(found.metric).score_rows
     return np.array([score(it.astype(np.int64), is_sentence=True) for it in found.counts.values()])
 
 
@@ -128,10 +137,7 @@ def _as_many_as_fit(preferred: Integers, characters: Integers) -> list[int]:
 
 
 def _written_references(rows: Rows) -> list[list[str]]:
-    return [
-        [it for cell in row for it in references_in(cell, True) if isinstance(it, str) and it]
-        for row in zip(*map(cells, rows.references), strict=True)
-    ]
+    return [list(filter(None, rows.references_of(row))) for row in range(rows.size)]
 
 
 def _shown(segment: Any, cut: Cut) -> Shown:

@@ -16,16 +16,16 @@ class Figure(NamedTuple):
     best: bool = False
 
 
-Cell = str | float | int | Figure | None
+Value = str | float | int | Figure | None
 
 
-class Table(NamedTuple):
+class Tabular(NamedTuple):
     header: Sequence[str]
-    rows: Iterable[Sequence[Cell]]
+    rows: Iterable[Sequence[Value]]
     notes: Sequence[str] = ()  # shown below it; CSV has no place for them
 
 
-def render(table: Table, form: str, width: int) -> Iterator[str]:
+def render(table: Tabular, form: str, width: int) -> Iterator[str]:
     """Lines without their ends. `width` is the number of decimals for floats."""
     rows = iter(table.rows)
     head = list(islice(rows, _ROWS_TO_MEASURE))
@@ -34,7 +34,7 @@ def render(table: Table, form: str, width: int) -> Iterator[str]:
 
     decimals = f"%.{width}f"
 
-    def shown(cell: Cell) -> str:
+    def shown(cell: Value) -> str:
         if isinstance(cell, float):
             return decimals % cell
         if isinstance(cell, int):
@@ -48,7 +48,7 @@ def render(table: Table, form: str, width: int) -> Iterator[str]:
     return lines(texts, is_text, table)
 
 
-def _text(rows: Iterator[list[str]], is_text: list[bool], table: Table) -> Iterator[str]:
+def _text(rows: Iterator[list[str]], is_text: list[bool], table: Tabular) -> Iterator[str]:
     head = list(islice(rows, _ROWS_TO_MEASURE))
     widths = [max(map(escape.display_width, column)) for column in zip(*head, strict=True)]
     template = "  ".join(
@@ -68,11 +68,11 @@ def _text(rows: Iterator[list[str]], is_text: list[bool], table: Table) -> Itera
         yield from ("", *map(escape.for_terminal, table.notes))
 
 
-def _csv(rows: Iterator[list[str]], is_text: list[bool], table: Table) -> Iterator[str]:
+def _csv(rows: Iterator[list[str]], is_text: list[bool], table: Tabular) -> Iterator[str]:
     return map(",".join, rows)
 
 
-def _markdown(rows: Iterator[list[str]], is_text: list[bool], table: Table) -> Iterator[str]:
+def _markdown(rows: Iterator[list[str]], is_text: list[bool], table: Tabular) -> Iterator[str]:
     rule = [":--" if left else "--:" for left in is_text]
     for row in chain([next(rows), rule], rows):
         yield f"| {' | '.join(row)} |"
@@ -80,7 +80,7 @@ def _markdown(rows: Iterator[list[str]], is_text: list[bool], table: Table) -> I
         yield from ("", escape.for_markdown(note))
 
 
-def _latex(rows: Iterator[list[str]], is_text: list[bool], table: Table) -> Iterator[str]:
+def _latex(rows: Iterator[list[str]], is_text: list[bool], table: Tabular) -> Iterator[str]:
     lines = (" & ".join(row) + r" \\" for row in rows)
     yield r"% Needs \usepackage{booktabs}"
     yield r"\begin{tabular}{" + "".join("l" if left else "r" for left in is_text) + "}"
@@ -90,7 +90,7 @@ def _latex(rows: Iterator[list[str]], is_text: list[bool], table: Table) -> Iter
     yield from (f"% {escape.for_terminal(note)}" for note in table.notes)
 
 
-_Lines = Callable[[Iterator[list[str]], list[bool], Table], Iterator[str]]
+_Lines = Callable[[Iterator[list[str]], list[bool], Tabular], Iterator[str]]
 _FORMS: dict[str, tuple[Callable[[str], str], str, _Lines]] = {
     "text": (escape.for_terminal, "{}", _text),
     "csv": (escape.for_csv, "{}", _csv),

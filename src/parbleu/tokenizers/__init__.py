@@ -1,4 +1,4 @@
-"""Names to tokenizers, and the automatic choice among them."""
+"""Names to tokenizers."""
 
 from __future__ import annotations
 
@@ -9,9 +9,19 @@ from parbleu.tokenizers import external
 from parbleu.tokenizers.builtin import RULES, Dialect, Style
 from parbleu.tokenizers.tokenizer import Split, Tokenizer
 
-__all__ = ["NAMES", "Dialect", "Split", "Style", "Tokenizer", "get_tokenizer"]
+__all__ = [
+    "AT_SPACES",
+    "NAMES",
+    "Dialect",
+    "Split",
+    "Style",
+    "Tokenizer",
+    "get_tokenizer",
+    "without_version",
+]
 
 NAMES = ("auto", "13a", "intl", "zh", "char", "none", *external.LOADERS)
+AT_SPACES = ("13a", "intl", "none", "tercom")  # these cannot cut a script that has none
 
 
 def get_tokenizer(tokenize: str | Split, style: Style) -> Tokenizer:
@@ -29,9 +39,15 @@ def get_tokenizer(tokenize: str | Split, style: Style) -> Tokenizer:
     return _named(tokenize, style)
 
 
+def without_version(name: str) -> str:
+    """What loads a tokenizer, from its name in a signature."""
+    published = (known for known in external.LOADERS if known != "spm")  # that marks a local one
+    return next((known for known in published if name.startswith(f"{known}-")), name)
+
+
 @lru_cache(maxsize=64)
 def _named(name: str, style: Style) -> Tokenizer:
     if name in RULES:
-        return Tokenizer(name, style, rules=name)
+        return Tokenizer(name, style, rules=RULES[name])
     versioned_name, split = external.load(name)
     return Tokenizer(versioned_name, style, split=split)

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from parbleu.core.alphabet import Alphabet
 from parbleu.tokenizers.characters import Description, nfc, script_of, with_nfc, within
+from parbleu.tokenizers.traits import PIVOTS, traits_of
 
 Entities = tuple[tuple[str, str], ...]
 
 _ENTITIES = (("&quot;", '"'), ("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">"))
+SYMBOLS = '!"#$%&()*+/:;<=>?@[\\]^_`{|}~'
 _13A_ROLES = {
-    **dict.fromkeys('!"#$%&()*+/:;<=>?@[\\]^_`{|}~', "alone"),
+    **dict.fromkeys(SYMBOLS, "alone"),
     **dict.fromkeys("0123456789", "digit"),
     ".": "mark",
     ",": "mark",
@@ -49,14 +51,17 @@ class Rules(NamedTuple):
     strips_start: bool = False
     strips_end: bool = False
     sheds_marks: bool = False
+    dropped: str = ""  # characters that play their role, but are left out of the tokens
+    markup: str = ""  # characters that may open something for `rewrite`, which comes first
+    rewrite: Callable[[str], str] = str
 
 
-def _13a_role(character: str) -> str:
+def role_in_13a(character: str) -> str:
     return _13A_ROLES.get(character, "word")
 
 
 def _zh_role(character: str) -> str:
-    return "alone" if within(character, _ZH_RANGES) else _13a_role(character)
+    return "alone" if within(character, _ZH_RANGES) else role_in_13a(character)
 
 
 def _intl_role(character: str) -> str:
@@ -67,7 +72,7 @@ def _intl_role(character: str) -> str:
 
 
 RULES = {
-    "13a": Rules(_13a_role),
+    "13a": Rules(role_in_13a),
     "zh": Rules(_zh_role, strips_start=True, strips_end=True),
     "intl": Rules(_intl_role, strips_end=True),
     "char": Rules(lambda _: "alone"),
@@ -79,20 +84,21 @@ RULES = {
 
 
 @cache
-def alphabet(name: str, style: Style) -> Alphabet:
-    rules, dialect = RULES[name], style.dialect
-    entities: Entities = _ENTITIES if name == "13a" else ()
-    if name == "intl" and dialect.sgml:
+def alphabet(rules: Rules, style: Style) -> Alphabet:
+    dialect = style.dialect
+    entities: Entities = _ENTITIES if rules is RULES["13a"] else ()
+    if rules is RULES["intl"] and dialect.sgml:
         entities = (*_ENTITIES, ("&apos;", "'"))
         style = style._replace(dialect=dialect._replace(folding="perl"))
     return Alphabet(
-        partial(_describe, rules, style, bool(entities)),
+        partial(_describe, rules._replace(markup="&<-") if entities else rules, style),
         nfc if style.normalize else str,
-        partial(_prepare, style, entities),
+        partial(_prepare, rules, style, entities),
         folds_case=style.lowercase,
         strips_start=rules.strips_start,
         strips_end=rules.strips_end,
         sheds_marks=rules.sheds_marks,
+        drops_characters=bool(rules.dropped),
     )
 
 
@@ -102,18 +108,20 @@ def decode_entities(text: str, entities: Entities = _ENTITIES) -> str:
     return text
 
 
-def _describe(rules: Rules, style: Style, has_markup: bool, character: str) -> Description:
+def _describe(rules: Rules, style: Style, character: str) -> Description:
     folded = _fold(character, style)
     folds_in_context = len(folded) > 1 or (character == "Σ" and folded != character)
     if folds_in_context:
         folded = character
     is_space = not rules.keeps_spaces and _is_space(character, style.dialect)
     description = Description(
-        folded=folded,
+        folded="" if character in rules.dropped else folded,
         role="space" if is_space else rules.role(folded),
         script=script_of(character),
-        opens_markup=has_markup and character in "&<-",
+        opens_markup=character in rules.markup,
         rare=folds_in_context,
+        is_pivot=character in PIVOTS,
+        traits=traits_of(character),
     )
     return with_nfc(description, character) if style.normalize else description
 
@@ -132,7 +140,7 @@ def _fold(text: str, style: Style) -> str:
     return (text.replace("Σ", "σ") if style.dialect.folding == "perl" else text).lower()
 
 
-def _prepare(style: Style, entities: Entities, text: str) -> str:
+def _prepare(rules: Rules, style: Style, entities: Entities, text: str) -> str:
     """The steps that a table of characters cannot take."""
     if style.dialect.sgml and entities:
         text = decode_entities(text.replace("<skipped>", ""), entities)
@@ -140,6 +148,6 @@ def _prepare(style: Style, entities: Entities, text: str) -> str:
     if style.normalize and folded != text:  # some letters have a composed form only in lower case
         folded = unicodedata.normalize("NFC", folded)
     if style.dialect.sgml or not entities:
-        return folded
+        return rules.rewrite(folded)
     text = folded.rstrip() if style.dialect.strips else folded
     return decode_entities(text.replace("<skipped>", "").replace("-\n", ""))

@@ -31,6 +31,8 @@ class Description(NamedTuple):
     script: str | None
     opens_markup: bool
     rare: bool  # the table is not enough: prepare the whole segment
+    is_pivot: bool  # see `traits`
+    traits: int
     unstable: bool = False  # only the library can tell what NFC makes of it
     combining: int = 0
     composes_forward: bool = False

@@ -3,55 +3,44 @@
 from __future__ import annotations
 
 import re
-from functools import cache, partial
+from functools import cache
 
-from parbleu.tokenizers.builtin import Style, decode_entities
-from parbleu.tokenizers.characters import THAI_TO_KHMER
+from parbleu.tokenizers.builtin import SYMBOLS, Rules, Style, decode_entities, role_in_13a
+from parbleu.tokenizers.characters import THAI_TO_KHMER, Ranges, within
 from parbleu.tokenizers.tokenizer import Tokenizer
 
 _MARKS = '.,?:;!"()'
-_ASIAN_MARKS = "、。\u3008-\u3011\u3014-\u301f・！（），．：；？\uff02\uff61-\uff65"
-_IDEOGRAPHS = "\u2e80-\u2eff\u31c0-\u31ef\u3200-\u4dbf\u4e00-\u9fff\uf900-\ufaff\ufe30-\ufe4f"
-_SYMBOLS = r'[!"#$%&()*+/:;<=>?@[\\\]^_`{|}~]'
-# The core's 13a decodes entities, which Tercom has done by then; `zh` would cut other characters.
-_NUMBER_RULES = (
-    (r"([^0-9])([.,])", r"\1 \2 "),
-    (r"([.,])([^0-9])", r" \1 \2"),
-    (r"(?<=[0-9])-", " - "),
+_ASIAN_MARKS = "、。〈〉《》「」『』【】〔〕〖〗〘〙〚〛〜〝〞〟・！（），．：；？＂｡｢｣､･"
+_IDEOGRAPHS = (
+    *((0x2E80, 0x2EFF), (0x31C0, 0x31EF), (0x3200, 0x4DBF)),
+    *((0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0xFE30, 0xFE4F)),
 )
+_POSSESSIVE = rf"'s(?=[ {re.escape(SYMBOLS)}]|\Z)"
 
 
 @cache
 def tercom(
     style: Style, normalized: bool, no_punct: bool, asian: bool, like_sacrebleu: bool
-) -> tuple[Tokenizer, Tokenizer]:
-    """The tokenizers for hypotheses and for references: sacreBLEU runs references through twice."""
-    flags = {"norm": normalized, "punct": not no_punct, "asian": asian}
-    name = "|".join(["tercom", *(f"{key}:{'yes' if on else 'no'}" for key, on in flags.items())])
-    if not normalized and not no_punct:
-        return (Tokenizer(name, style),) * 2
-
-    isolated = deleted = None
-    if normalized and asian:
-        others = "" if like_sacrebleu else "".join(f"{chr(a)}-{chr(b)}" for a, b in THAI_TO_KHMER)
-        isolated = re.compile(f"([{_IDEOGRAPHS}{_ASIAN_MARKS}{others}])")
-    if no_punct:
-        deleted = re.compile(f"[{_MARKS}{_ASIAN_MARKS if asian else ''}]")
-    split = partial(_split, normalized, isolated, deleted)
-    once = Tokenizer(name, style, split=split)
-    if not like_sacrebleu:
-        return once, once
-    return once, Tokenizer(name, style, split=lambda text: split(" ".join(split(text).split())))
-
-
-def _split(
-    normalized: bool, isolated: re.Pattern[str] | None, deleted: re.Pattern[str] | None, text: str
-) -> str:
+) -> Tokenizer:
+    """Its name is tercom-asian if it cuts scripts that have no spaces."""
+    dropped = (_MARKS + _ASIAN_MARKS * asian) * no_punct
+    rules = Rules(lambda _: "word", dropped=dropped)
     if normalized:
-        text = decode_entities(text.replace("\n-", "").replace("\n", " "))
-        text = " ".join(re.split(f"({_SYMBOLS})", f" {text} ")).replace("'s ", " 's ")
-        for pattern, replacement in _NUMBER_RULES:
-            text = re.sub(pattern, replacement, text)
-    if isolated:
-        text = " ".join(isolated.split(text))
-    return deleted.sub("", text) if deleted else text
+        scripts = _IDEOGRAPHS if like_sacrebleu else THAI_TO_KHMER + _IDEOGRAPHS
+        role = (lambda character: _asian_role(character, scripts)) if asian else role_in_13a
+        rules = Rules(role, markup="&'\n", rewrite=_rewritten, dropped=dropped)
+    name = "tercom-asian" if normalized and asian else "tercom"
+    once = Tokenizer(name, style, rules=rules)
+    if like_sacrebleu and normalized:  # which runs references through twice
+        once.for_references = Tokenizer(name, style, split=lambda text: once(" ".join(once(text))))
+    return once
+
+
+def _asian_role(character: str, scripts: Ranges) -> str:
+    stands_alone = character in _ASIAN_MARKS or within(character, scripts)
+    return "alone" if stands_alone else role_in_13a(character)
+
+
+def _rewritten(text: str) -> str:
+    text = decode_entities(text.replace("\n-", "").replace("\n", " "))
+    return re.sub(_POSSESSIVE, " 's", text)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from parbleu.core.cuts import Cut, Cutter
+from parbleu.core.screen import Screen
 from parbleu.errors import InputError
-from parbleu.tokenizers.builtin import Style, alphabet
+from parbleu.tokenizers.builtin import RULES, Rules, Style, alphabet
 
 Split = Callable[[str], str | Iterable[Any]]  # gives tokens, or text with spaces between them
 
@@ -16,17 +17,20 @@ class Tokenizer:
     """Cuts by the core's `rules`, or by `split`. `name` is what a signature shows."""
 
     def __init__(
-        self, name: str, style: Style, *, rules: str = "none", split: Split | None = None
+        self, name: str, style: Style, *, rules: Rules = RULES["none"], split: Split | None = None
     ) -> None:
         self.name, self.split = name, split
+        self.for_references = self
         self.alphabet = alphabet(rules, style)
-        self._words = alphabet("whole", Style() if split else style)
+        self._words = alphabet(RULES["whole"], Style() if split else style)
 
     def __call__(self, text: str) -> list[Any]:
         return self.cut(text, self.cutter()).tolist()
 
-    def cutter(self, pad_ids: tuple[int, ...] = (), eos_ids: tuple[int, ...] = ()) -> Cutter:
-        return Cutter(self.alphabet, self._words, pad_ids, eos_ids)
+    def cutter(
+        self, screen: Screen | None = None, pad_ids: Sequence[int] = (), eos_ids: Sequence[int] = ()
+    ) -> Cutter:
+        return Cutter(self.alphabet, self._words, screen, pad_ids, eos_ids)
 
     def cut(self, text: str, cutter: Cutter) -> Cut:
         if self.split is None:

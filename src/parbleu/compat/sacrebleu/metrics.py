@@ -10,13 +10,16 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import parbleu
 from parbleu.compat.sacrebleu.scores import BLEUScore, CHRFScore, Score, Signature, TERScore
+from parbleu.counting.chooser import BY_ROW
+from parbleu.counting.stats import Stats
+from parbleu.counting.tally import TALLY_SIZE
 from parbleu.errors import InputError
-from parbleu.metrics import checked, signature
+from parbleu.metrics import checked
 from parbleu.metrics.bleu import bleu_with
-from parbleu.metrics.columns import as_column
-from parbleu.metrics.inputs import References, Rows
-from parbleu.metrics.metric import FIXED
 from parbleu.metrics.metric import Metric as OurMetric
+from parbleu.metrics.metric import scorer_of
+from parbleu.segments.columns import as_column
+from parbleu.segments.rows import References, Rows
 from parbleu.tokenizers import NAMES, Style, get_tokenizer
 
 __all__ = ["BLEU", "CHRF", "TER", "BLEUScore", "CHRFScore", "Score", "Signature", "TERScore"]
@@ -59,7 +62,9 @@ class Metric(Generic[S]):
             if self._references is None:
                 raise InputError("Score something first: a signature counts the references.")
             self.corpus_score([""] * len(self._references), None)
-        known = signature.parse(self._ours.signature(self._last["stats"])) | self._last
+        stats = Stats((), True, {BY_ROW: self._last["total"]})
+        known = scorer_of(self._ours).signature(stats) | self._last
+        known["version"] = f"parbleu-{parbleu.__version__}"
         keys = _COMMON_KEYS | self._keys
         return Signature({key: known.get(key) for key in keys}, keys)
 
@@ -76,8 +81,8 @@ class Metric(Generic[S]):
 
     def _scored(self, rows: Rows) -> S:
         metric = self._ours
-        stats = self._last["stats"] = metric.count(rows, FIXED)
-        return self._score(metric, stats.counts)
+        total = self._last["total"] = scorer_of(metric).chooser.by_row.total_as_given(rows)
+        return self._score(metric, total[TALLY_SIZE:])
 
     def _rows(self, hypotheses: Sequence[str], references: Streams | None) -> Rows:
         column = as_column(hypotheses, "hypotheses")
@@ -101,9 +106,11 @@ class Metric(Generic[S]):
         seed = os.environ.get("SACREBLEU_SEED", "12345").lower()
         self._last |= {"bs": samples, "seed": seed}
         number = int.from_bytes(os.urandom(8)) if seed == "none" else int(seed)
-        table = CountTable([self._ours.count_each(rows, FIXED)[1]])
+        scorer = scorer_of(self._ours)
+        totals = scorer.chooser.by_row.count_as_given(rows, "totals").each
+        table = CountTable([np.reshape(totals, (rows.size, -1))[:, TALLY_SIZE:]])
         sums = np.vstack([one.drawn for one in bootstrap(table, samples, number, swaps=False)])
-        scores = self._ours.score_counts(sums)
+        scores = scorer.score_rows(sums)
         low, high = interval(scores)
         return float(scores.mean()), (high - low) / 2
 

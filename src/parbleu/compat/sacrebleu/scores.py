@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
+from parbleu.core.formulas import BleuCounts, BleuFormula, TerCounts, mean_length
 from parbleu.metrics.bleu import BLEU
 from parbleu.metrics.chrf import CHRF
-from parbleu.metrics.metric import Metric
-from parbleu.metrics.results import mean_length
+from parbleu.metrics.metric import Metric, scorer_of
 
 
 class Score:
@@ -19,7 +19,7 @@ class Score:
 
     def __init__(self, metric: Metric[Any], counts: tuple[int, ...]) -> None:
         self._metric, self._counts, self.name = metric, counts, metric.name
-        self.score: float = metric.formulas[0].score(counts)
+        self.score: float = scorer_of(metric).method.formula.score(counts)
 
     def format(
         self, width: int = 2, score_only: bool = False, signature: str = "", is_json: bool = False
@@ -53,29 +53,33 @@ class BLEUScore(Score):
 
     _metric: BLEU
 
+    @property
+    def _formula(self) -> BleuFormula:
+        return cast(BleuFormula, scorer_of(self._metric).method.formula)
+
     @cached_property
     def counts(self) -> list[float]:
-        return self._with_k(self._counts[3::2])
+        return self._with_k(self._counts[BleuCounts.MATCHES])
 
     @cached_property
     def totals(self) -> list[float]:
-        return self._with_k(self._counts[4::2])
+        return self._with_k(self._counts[BleuCounts.TOTALS])
 
     @cached_property
     def precisions(self) -> list[float]:
-        return [100 * (one or 0.0) for one in self._metric.formulas[0].smoothed(self._counts)]
+        return [100 * (one or 0.0) for one in self._formula.smoothed(self._counts)]
 
     @cached_property
     def bp(self) -> float:
-        return self._metric.formulas[0].brevity_penalty(self._counts)
+        return self._formula.brevity_penalty(self._counts)
 
     @cached_property
     def sys_len(self) -> int:
-        return self._counts[0]
+        return self._counts[BleuCounts.HYP_LENGTH]
 
     @cached_property
     def ref_len(self) -> int:
-        return self._counts[1]
+        return self._counts[BleuCounts.REF_LENGTH][0]
 
     @cached_property
     def ratio(self) -> float:
@@ -93,7 +97,8 @@ class BLEUScore(Score):
         )
 
     def _with_k(self, values: tuple[int, ...]) -> list[float]:
-        is_added = self._metric.smooth == "add-k" and self._counts[3]  # no match, no smoothing
+        has_match = self._counts[BleuCounts.MATCHES][0]  # without one, nothing is smoothed
+        is_added = self._metric.smooth == "add-k" and has_match
         k = (self._metric.smooth_value or 0) if is_added else 0
         return [values[0], *(value + (k if k % 1 else int(k)) for value in values[1:])]
 
@@ -108,11 +113,11 @@ class CHRFScore(Score):
 class TERScore(Score):
     @cached_property
     def num_edits(self) -> int:
-        return self._counts[0]
+        return self._counts[TerCounts.EDITS]
 
     @cached_property
     def ref_length(self) -> float:
-        return float(mean_length(*self._counts[1:]))
+        return float(mean_length(*self._counts[TerCounts.REF_LENGTH]))
 
 
 class Signature:

@@ -1,0 +1,140 @@
+"""Sorts out the few rows that need a closer look, so that the checks on text cost the rest nothing.
+
+It knows no check itself: `segments.checks` gives it the clues to look for, and a judge to ask.
+"""
+
+from collections.abc import Callable, Sequence
+
+import cython
+from cython import Py_ssize_t, cast, pointer, sizeof
+from cython.cimports.libc.stdint import uint32_t, uint64_t
+from cython.cimports.parbleu.core import layout
+from cython.cimports.parbleu.core.layout import Character, Clue, PyUnicode_READ, Span
+from cython.cimports.parbleu.core.memory import Buffer
+
+_SLOT_BITS = cython.declare(cython.int, 16)
+
+
+class Note:
+    """What is known of a segment once it is scanned, a bit each."""
+
+    LETTERS = layout.HAS_LETTERS
+    CHINESE = layout.IS_CHINESE
+    OTHER_UNSPACED = layout.IS_OTHER_UNSPACED
+    SPACED_OUT = layout.IS_SPACED_OUT
+    NORMALIZED = layout.WAS_NORMALIZED
+    BLANK = layout.IS_BLANK
+    FIRST_CLUE = layout.FIRST_CLUE  # and the four bits above it
+    FIRST_TRAIT = 1 << layout.TRAIT_NOTE_SHIFT  # and the eight above it
+
+
+@cython.final
+@cython.cclass
+class Screen:
+    """Threads can share one.
+
+    A clue is a pattern and the note that it sets. In a pattern, `^` and `$` are the ends of the
+    visible text and `?` is any character. One with neither end must hold one of `pivots`, the
+    characters that alphabets mark. `judge` maps the notes on a hypothesis and on its references
+    to a bit for each finding, and is asked once for each combination.
+    """
+
+    def __init__(
+        self, clues: Sequence[tuple[str, int]], pivots: str, judge: Callable[[int, int], int]
+    ) -> None:
+        if len(clues) > 64:
+            raise ValueError("There are too many clues.")
+        self.clues: Clue[64]
+        self.clues_of: uint64_t[256]
+        for number, (pattern, note) in enumerate(clues):
+            clue: pointer[Clue] = self.clues + cast(cython.int, number)
+            text = pattern.removeprefix("^").removesuffix("$")
+            clue.opens, clue.ends = pattern.startswith("^"), pattern.endswith("$")
+            places = [at for at, character in enumerate(text) if character in pivots]
+            if not 0 < len(text) <= 16 or not (places or clue.opens or clue.ends):
+                raise ValueError(f"The clue {pattern!r} cannot be looked for.")
+            clue.length, clue.note = len(text), note
+            clue.pivot = places[0] if places else 0 if clue.opens else len(text) - 1
+            for at, character in enumerate(text):
+                clue.codes[at] = ord(character)
+            self.clues_of[clue.codes[clue.pivot] & 255] |= cast(uint64_t, 1) << cast(
+                cython.int, number
+            )
+        self.judge, self.verdict_memory, self.verdicts_kept = judge, Buffer(), 0
+        self.verdict_memory.zeros(1 << _SLOT_BITS, sizeof(uint64_t))
+
+    def notes_on(self, span: Span, table: pointer[Character], seen: Character) -> cython.int:
+        """`table` knows every character of the span, and `seen` has all their bits."""
+        start, stop = cython.declare(Py_ssize_t, 0), span.length
+        while start < stop and layout.Py_UNICODE_ISSPACE(_code_at(span, start)):
+            start += 1
+        if start == stop:
+            return layout.IS_BLANK
+        while layout.Py_UNICODE_ISSPACE(_code_at(span, stop - 1)):
+            stop -= 1
+        notes: cython.int = (seen >> layout.TRAIT_SHIFT & layout.TRAITS) << layout.TRAIT_NOTE_SHIFT
+        notes |= self._notes_at(span, start, start, stop)
+        notes |= self._notes_at(span, stop - 1, start, stop)
+        if seen & layout.PIVOT:
+            for at in range(start, stop):
+                if table[_code_at(span, at)] & layout.PIVOT:
+                    notes |= self._notes_at(span, at, start, stop)
+        return notes
+
+    def _notes_at(
+        self, span: Span, at: Py_ssize_t, start: Py_ssize_t, stop: Py_ssize_t
+    ) -> cython.int:
+        notes: cython.int = 0
+        candidates: uint64_t = self.clues_of[_code_at(span, at) & 255]
+        clue: pointer[Clue] = self.clues
+        while candidates:
+            if candidates & 1 and _holds(clue, span, at - clue.pivot, start, stop):
+                notes |= clue.note
+            candidates >>= 1
+            clue += 1
+        return notes
+
+    def verdict(self, hypothesis: cython.int, references: cython.int) -> cython.int:
+        """A slot packs the notes and their verdict in one word, which threads read whole."""
+        key: uint64_t = (cast(uint64_t, hypothesis) << layout.NOTE_BITS | references) + 1
+        slots = cast(pointer[uint64_t], self.verdict_memory.data)
+        slot: uint32_t = cast(uint32_t, (key ^ key >> 19) * 40503) >> 3 & (1 << _SLOT_BITS) - 1
+        while True:
+            entry = slots[slot]
+            if entry >> layout.VERDICT_BITS == key:
+                return entry & (1 << layout.VERDICT_BITS) - 1
+            if not entry:
+                break
+            slot = slot + 1 & (1 << _SLOT_BITS) - 1
+        with cython.gil:
+            verdict: cython.int = self.judge(hypothesis, references)
+            if self.verdicts_kept < 1 << _SLOT_BITS - 1:
+                slots[slot] = key << layout.VERDICT_BITS | verdict
+                self.verdicts_kept += 1
+        return verdict
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _code_at(span: Span, at: Py_ssize_t) -> uint32_t:
+    return PyUnicode_READ(span.form, span.data, at)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _holds(
+    clue: pointer[Clue], span: Span, first: Py_ssize_t, start: Py_ssize_t, stop: Py_ssize_t
+) -> cython.bint:
+    """Whether the clue stands at `first`, within the visible text from `start` to `stop`."""
+    if first < start or first + clue.length > stop:
+        return False
+    if (clue.opens and first > start) or (clue.ends and first + clue.length < stop):
+        return False
+    for i in range(clue.length):
+        if clue.codes[i] != _code_at(span, first + i) and clue.codes[i] != ord("?"):
+            return False
+    return True

@@ -1,0 +1,1 @@
+"""Rows to counts for one metric: the choice of tokenizer, batches and threads."""

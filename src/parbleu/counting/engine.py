@@ -1,0 +1,226 @@
+"""Runs rows through the core under one choice of tokenizer: cleaned, in batches, on threads."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple
+
+from parbleu.core.batch import SET_ASIDE, BadRowError, Batch, fingerprint
+from parbleu.core.counters import Counter
+from parbleu.core.cuts import Cutter
+from parbleu.core.formulas import Formula
+from parbleu.counting.precut import precut
+from parbleu.counting.tally import TALLY_SIZE, UNSPACED, Total
+from parbleu.counting.threads import parallel_map, threads_for
+from parbleu.segments import padding
+from parbleu.segments.checks import NEEDS_A_LOOK, SCREEN, SIGNS, SIGNS_OF_ONE_ROW
+from parbleu.segments.cleaning import cleaned
+from parbleu.segments.drift import out_of_step
+from parbleu.segments.findings import HYPOTHESES, Findings, found_in
+from parbleu.segments.rows import Rows, explained
+from parbleu.tokenizers import AT_SPACES, Tokenizer
+
+# What to keep of each row: its total, end to end in an array; its sentence score; or its Cuts.
+Keep = Literal["totals", "scores", "cuts"] | None
+
+_BATCH_CHARACTERS = 200_000  # about a millisecond of BLEU: long enough to hide the Python around it
+_MAX_BATCH_ROWS = 4096
+_MAX_KEPT_LENGTH = 10_000  # scratch memory that grew past this is freed, not reused
+_FEW_ROWS = 8
+_WORTH_A_NOTICE = SET_ASIDE | SIGNS_OF_ONE_ROW
+_NO_FORMULA = Formula(0, float)
+
+
+class Method(NamedTuple):
+    """How a metric reads and counts, apart from its tokenizer."""
+
+    new_counter: Callable[[], Counter]
+    formula: Formula
+    sentence_formula: Formula
+    skips_blank: bool = True  # a blank reference is a missing one
+    strip: bool = False
+    ids: padding.IdSettings = padding.IdSettings()
+    threads: int | None = None
+    cost: int = 1  # the work for a character, relative to BLEU's
+    needs_text: bool = False  # it cuts text itself, so lists of words are joined with spaces
+
+
+class Counted(NamedTuple):
+    total: Total
+    findings: Findings
+    each: Any = None  # what was kept of each row
+
+
+class _Outcome(NamedTuple):
+    """Of one batch."""
+
+    total: Total
+    rows_with: dict[int, list[int]]  # for each bit of the verdicts
+    drifting: bytes
+
+
+class Engine:
+    """`tokenizers` has one for each script: spaced, Chinese, and the others without spaces."""
+
+    def __init__(self, method: Method, tokenizers: Sequence[Tokenizer]) -> None:
+        self.method, self.tokenizers = method, tuple(tokenizers)
+        self.width = TALLY_SIZE + method.formula.width
+        self._is_slow = tokenizers[0].for_references.split is not None
+        self._may_leave_uncut = tokenizers[-1].name in AT_SPACES
+        self._idle: list[tuple[Counter, Cutter]] = []
+
+    def count(self, rows: Rows, keep: Keep = None) -> Counted:
+        """Clean and check the rows, and count them."""
+        if self.method.needs_text and not rows.is_text:
+            rows = self._as_text(rows)
+        each = self._room(rows.size, keep)
+        total, rows_with, drifting = self._map(rows, keep, each, NEEDS_A_LOOK)
+        findings: Findings = {}
+        if aside := rows_with.pop(SET_ASIDE, None):
+            some, findings = cleaned(rows, aside, self.method.strip)
+            theirs = self._room(some.size, keep)
+            more = self._map(some, keep, theirs, 0)
+            total = _summed([total, more.total])
+            for bit, found in more.rows_with.items():
+                rows_with[bit] = sorted([*rows_with.get(bit, ()), *map(aside.__getitem__, found)])
+            step = self.width if keep == "totals" else 1
+            for i, row in enumerate(aside if keep else ()):
+                each[row * step : (row + 1) * step] = theirs[i * step : (i + 1) * step]
+        for bit, found in rows_with.items():
+            cause, side, _ = SIGNS[bit.bit_length() - 1]
+            findings[cause, side] = found_in(rows, side, found)
+        if drifting and (found := out_of_step(rows, drifting)):
+            findings["drift", HYPOTHESES] = found_in(rows, HYPOTHESES, found)
+        return Counted(total, findings, each)
+
+    def count_plain_row(self, rows: Rows) -> Total | None:
+        """The direct path of one sentence. None if it needs what only `count` does."""
+        if self._is_slow or (self.method.needs_text and not rows.is_text):
+            return None
+        total, batch = self._run(rows, 0, 1, NEEDS_A_LOOK)
+        if batch.findings & _WORTH_A_NOTICE or (self._may_leave_uncut and any(total[UNSPACED])):
+            return None
+        return total
+
+    def count_as_given(self, rows: Rows, keep: Keep = None) -> Counted:
+        """With no cleaning and no checks."""
+        each = self._room(rows.size, keep)
+        return Counted(self._map(rows, keep, each, 0).total, {}, each)
+
+    def total_as_given(self, rows: Rows) -> Total:
+        """The same by the shortest path, for the drop-ins."""
+        if rows.size == 1 and not self._is_slow:
+            return self._run(rows, 0, 1, 0)[0]
+        return self._map(rows, None, None, 0).total
+
+    def _room(self, rows: int, keep: Keep) -> Any:
+        if keep == "totals":
+            return array("q", [0]) * (rows * self.width)
+        return array("d", [0]) * rows if keep == "scores" else keep and [None] * rows
+
+    def _as_text(self, rows: Rows) -> Rows:
+        segments = self.count_as_given(rows, "cuts").each
+        texts = [[" ".join(cut.tolist()) for cut in row] for row in segments]
+        return rows.holding(tuple(row[0] for row in texts), [tuple(row[1:] for row in texts)], True)
+
+    def _map(self, rows: Rows, keep: Keep, each: Any, sets_aside: int) -> _Outcome:
+        if self._is_slow and rows.is_text:  # on this thread, so that it need not be thread-safe
+            rows = precut(rows, self.tokenizers[0])
+        if rows.size <= _FEW_ROWS:
+            return self._batch(rows, 0, rows.size, keep, each, sets_aside)
+        threads = threads_for(self.method.threads)
+        size = self._batch_rows(rows, threads)
+        starts = range(0, rows.size, size)
+        lists = [one for one in (rows.hypotheses, *rows.references) if isinstance(one, list)]
+        before = list(map(fingerprint, lists))
+        outcomes = parallel_map(
+            lambda at: self._batch(rows, at, min(at + size, rows.size), keep, each, sets_aside),
+            starts,
+            min(len(starts), threads),
+        )
+        if before != list(map(fingerprint, lists)) or any(len(one) != rows.size for one in lists):
+            raise explained(BadRowError(0, "changed", None), rows)
+        rows_with: dict[int, list[int]] = {}
+        for outcome in outcomes:
+            for bit, found in outcome.rows_with.items():
+                rows_with.setdefault(bit, []).extend(found)
+        marks = [outcome.drifting for outcome in outcomes]
+        drifting = b"".join(one.ljust(size, b"\0") for one in marks) if any(marks) else b""
+        return _Outcome(_summed([outcome.total for outcome in outcomes]), rows_with, drifting)
+
+    def _batch_rows(self, rows: Rows, threads: int) -> int:
+        sample = [rows.hypotheses[row] for row in range(0, len(rows), len(rows) // 8 + 1)]
+        length = sum(len(one) for one in sample if hasattr(one, "__len__")) / len(sample)
+        work = self.method.cost * (length + 10) * (2 if rows.is_text else 8)
+        characters = _BATCH_CHARACTERS * (3 if threads == 1 else 1)  # with no load to balance
+        return int(min(characters / work + 1, _MAX_BATCH_ROWS))
+
+    def _batch(
+        self, rows: Rows, start: int, stop: int, keep: Keep, each: Any, sets_aside: int
+    ) -> _Outcome:
+        table = None
+        if keep == "totals":
+            table = memoryview(each)[start * self.width : stop * self.width]
+        elif keep == "scores":
+            table = memoryview(self._room(stop - start, "totals"))
+        total, batch = self._run(rows, start, stop, sets_aside, table, keep == "cuts")
+        if keep == "cuts":
+            each[start:stop] = batch.cuts
+        elif keep == "scores" and table:
+            scores = memoryview(each)[start:stop]
+            self.method.sentence_formula.score_rows(as_matrix(table, self.width), scores)
+        bits = [1 << n for n in range(batch.findings.bit_length()) if batch.findings >> n & 1]
+        return _Outcome(total, {bit: batch.rows_with(bit) for bit in bits}, batch.drifting())
+
+    def _run(
+        self,
+        rows: Rows,
+        start: int,
+        stop: int,
+        sets_aside: int,
+        table: Any = None,
+        only_cuts: bool = False,
+    ) -> tuple[Total, Batch]:
+        try:
+            counter, cutter = self._idle.pop()
+        except IndexError:
+            counter = self._ready(self.method.new_counter())
+            ids = self.method.ids
+            cutter = self.tokenizers[0].cutter(None, ids.pad_ids or (), ids.eos_ids)
+        try:
+            batch = Batch(
+                rows.hypotheses,
+                rows.references,
+                start,
+                stop,
+                cutter,
+                rows.is_text,
+                self.method.skips_blank,
+                sets_aside,
+            )
+            if batch.kind in ("ids", None):
+                padding.check(rows, self.method.ids, start == 0, batch.kind == "ids")
+            if only_cuts:
+                batch.cuts = [None] * batch.rows
+            total = (self._ready(Counter(_NO_FORMULA)) if only_cuts else counter).count(
+                batch, table
+            )
+        except BadRowError as error:
+            raise explained(error, rows) from None
+        if batch.longest_row < _MAX_KEPT_LENGTH:
+            self._idle.append((counter, cutter))
+        return total, batch
+
+    def _ready(self, counter: Counter) -> Counter:
+        counter.use([tokenizer.alphabet for tokenizer in self.tokenizers], SCREEN)
+        return counter
+
+
+def as_matrix(table: Any, width: int) -> Any:
+    """A view of totals that lie end to end, with a row for each. There must be some."""
+    return memoryview(table).cast("B").cast("q", (len(table) // width, width))
+
+
+def _summed(totals: list[Total]) -> Total:
+    return tuple(map(sum, zip(*totals, strict=True)))

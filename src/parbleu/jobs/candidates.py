@@ -1,0 +1,63 @@
+"""The jobs that have no references: picking among candidates, and measuring their diversity."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from parbleu.analysis.selection import mbr_select
+from parbleu.analysis.self_bleu import leave_one_out
+from parbleu.errors import InputError
+from parbleu.jobs.request import Listener
+from parbleu.metrics.bleu import BLEU
+from parbleu.metrics.registry import MetricLike
+from parbleu.readers import open_corpus
+from parbleu.readers.nbest import read_nbest
+from parbleu.segments.chunks import whole
+
+
+class Candidates(NamedTuple):
+    """A file, and what tells its sources apart if it does not say: a column, or a number each."""
+
+    spec: str
+    key: str | None = None
+    size: int | None = None
+    encodings: Sequence[str] = ()
+
+
+class Pick(NamedTuple):
+    id: str
+    position: int
+    text: str
+
+
+class Diversity(NamedTuple):
+    name: str
+    scores: Any  # a NumPy array, with one for each text
+    signature: str
+
+
+def rerank(candidates: Candidates, metric: MetricLike, listener: Listener) -> Iterator[Pick]:
+    spec, key, size, encodings = candidates
+    lists = read_nbest(spec, key=key, size=size, encodings=encodings, notify=listener.notify)
+    for done, (name, texts) in enumerate(lists):
+        listener.progress(f"{done:,} lists", None)
+        try:
+            position = mbr_select(texts, metric)
+        except InputError as error:
+            raise InputError(f"In the list {name}: {error}") from None
+        yield Pick(name, position, texts[position])
+
+
+def self_bleu(
+    specs: Sequence[str], encodings: Sequence[str], metric: BLEU, listener: Listener
+) -> Iterator[Diversity]:
+    """Each input is opened alone, since their lengths need not agree."""
+    for spec in specs:
+        corpus = open_corpus([], [spec], encodings=encodings, notify=listener.notify)
+        names = [spec] if len(corpus.system_names) == 1 < len(specs) else corpus.system_names
+        for name, texts in zip(names, whole(list(corpus.chunks())).systems, strict=True):
+            if len(texts) < 2:
+                raise InputError(f"{name}: Self-BLEU needs at least two texts; got {len(texts)}.")
+            scores, signature = leave_one_out(metric, texts, name, listener.notify)
+            yield Diversity(name, scores, str(signature))

@@ -1,0 +1,45 @@
+"""What a metric declares about itself, so that the command and signatures need no list of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, Literal, NamedTuple
+
+from parbleu.metrics.signature import FieldReader, reads, reads_list, reads_switch
+
+
+class Flag(NamedTuple):
+    """How the command spells a setting. Those that sacreBLEU has keep its spelling."""
+
+    names: str
+    setting: str
+    help: str
+    # A switch that turns it on, off or both; or the values, or what makes one from text.
+    takes: Literal["on", "off", "either"] | Collection[Any] | Callable[[str], Any] = "on"
+    metavar: str | None = None
+
+
+class Spec(NamedTuple):
+    name: str  # a pattern for its names, as they may stand before a signature
+    flags: tuple[Flag, ...]
+    fields: Mapping[str, FieldReader]
+    conventions: tuple[str, ...] = ("default", "sacrebleu")
+
+
+LANG = Flag(
+    "-l --language-pair --lang",
+    "lang",
+    "such as en-zh; the target language picks the tokenizer",
+    str,
+    "PAIR",
+)
+TEXT_FLAGS = (
+    Flag("--normalize", "normalize", "compare text in Unicode's NFC", "either"),
+    Flag("--strip", "strip", "remove subword marks, special tokens and <think> blocks"),
+)
+TEXT_FIELDS = {
+    "conv": reads("convention"),
+    "nfc": reads_switch("normalize"),
+    "strip": reads_switch("strip"),
+}
+ID_FIELDS = {"pad": reads_list("pad_id", int), "eos": reads_list("eos_id", int)}

@@ -1,0 +1,1 @@
+"""Chunks to totals: the one loop over systems, metrics and groups."""

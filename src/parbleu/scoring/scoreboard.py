@@ -1,0 +1,234 @@
+"""Totals for every system, metric and group. All that scores more than one of them goes by this."""
+
+from __future__ import annotations
+
+from _thread import allocate_lock
+from array import array
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain, product
+from typing import Any, NamedTuple
+
+from parbleu.core.counters import add_by_group
+from parbleu.counting.chooser import BY_ROW, SPACED_OPENING, Choice, settled
+from parbleu.counting.engine import Counted, Keep, as_matrix
+from parbleu.counting.stats import Stats
+from parbleu.counting.threads import parallel_map, threads_for
+from parbleu.errors import InputError
+from parbleu.metrics.metric import (
+    AdditiveMetric,
+    Metric,
+    notices_for,
+    result_for,
+    result_of,
+    scorer_of,
+)
+from parbleu.metrics.results import Result
+from parbleu.metrics.scorer import Scorer
+from parbleu.scoring.spool import Spool
+from parbleu.segments.checks import Names, Notice
+from parbleu.segments.chunks import Chunk, Source, about_system, whole
+from parbleu.segments.findings import Findings, added
+
+Cell = tuple[int, int]  # a system and a metric, by position
+Reduce = Callable[[Scorer, Choice, Any], Any]  # from the rows' totals to what is kept of each row
+
+
+class Scored(NamedTuple):
+    """One system on one group of segments, or on all, under every metric."""
+
+    system: str
+    group: Any
+    results: Sequence[Result]
+    is_overall: bool
+
+
+class Segments(NamedTuple):
+    """A run of rows, with what was kept of them in each cell."""
+
+    ids: Sequence[Any] | None
+    labels: Sequence[Any] | None
+    values: dict[Cell, Any]
+
+
+class Scoreboard:
+    """Each group is a corpus, and so is the whole. With `reduce`, it also keeps every segment."""
+
+    def __init__(
+        self, metrics: Sequence[Metric[Any]], names: Names, reduce: Reduce | None = None
+    ) -> None:
+        self.metrics, self.names, self._reduce = metrics, names, reduce
+        self._cells = list(product(range(len(names.systems)), range(len(metrics))))
+        self._totals: dict[Cell, dict[Any, Stats]] = {cell: {} for cell in self._cells}
+        self._findings: dict[Cell, Findings] = {cell: {} for cell in self._cells}
+        self._first_rows: dict[Any, int] = {}  # of each label
+        self._kept = Spool[Segments]()  # there, a value is a dictionary by choice
+        self._chunks: list[Chunk] = []  # for the metrics whose counts do not add
+
+    def counted(self, chunk: Chunk, choices: Collection[Choice]) -> Scoreboard:
+        """A scoreboard like this one with that chunk alone, to be merged."""
+        part = Scoreboard(self.metrics, self.names, self._reduce)
+        groups: dict[Any, int] = {}
+        numbers = [groups.setdefault(label, len(groups)) for label in chunk.labels or ()]
+        part._first_rows = {label: chunk.start + number for label, number in groups.items()}
+        kept, systems = {}, chunk.rows()
+        for cell in self._cells:
+            rows, metric = systems[cell[0]], self.metrics[cell[1]]
+            if not isinstance(metric, AdditiveMetric):
+                part._chunks = [chunk]
+                continue
+            keep: Keep = "totals" if groups or self._reduce else None
+            try:
+                counted = scorer_of(metric).chooser.count_under(
+                    rows, choices, keep, in_groups=bool(groups)
+                )
+            except InputError as error:
+                raise about_system(error, self.names.systems[cell[0]], len(systems)) from None
+            sums = _once_each(counted, lambda _, one: _by_group(one, numbers, len(groups)))
+            for number, label in enumerate(groups or [None]):
+                totals = {choice: sums[choice][number] for choice in sums}
+                part._totals[cell][label] = Stats(scorer_of(metric).identity, rows.is_text, totals)
+            part._findings[cell] = added({}, next(iter(counted.values())).findings, chunk.start)
+            if self._reduce:
+                kept[cell] = self._reduced(scorer_of(metric), counted, self._reduce)
+        if self._reduce:
+            part._kept[chunk.start] = Segments(chunk.ids, chunk.labels, kept)
+        return part
+
+    def merge(self, other: Scoreboard) -> None:
+        for cell, totals in self._totals.items():
+            for label, stats in other._totals[cell].items():
+                totals[label] = totals[label] + stats if label in totals else stats
+            if other._findings[cell]:
+                self._findings[cell] = added(self._findings[cell], other._findings[cell])
+        for label, row in other._first_rows.items():
+            self._first_rows[label] = min(row, self._first_rows.get(label, row))
+        self._kept.update(other._kept)
+        self._chunks += other._chunks
+
+    def overall(self, cell: Cell) -> Stats:
+        return sum(self._totals[cell].values(), Stats(scorer_of(self.metrics[cell[1]]).identity))
+
+    def lacking(self) -> set[Choice]:
+        """The choices that the groups and the whole call for, if any has not been counted."""
+        corpora = [
+            one
+            for cell in self._cells
+            for one in (self.overall(cell), *self._totals[cell].values())
+        ]
+        if not any(stats.lacking() for stats in corpora):
+            return set()
+        return {choice for stats in corpora for choice in stats.lacking() or [stats.choice]}
+
+    def results(self) -> list[Scored]:
+        """For each system, its groups in order of first appearance, and then the whole."""
+        labels = sorted(self._first_rows, key=self._first_rows.__getitem__)
+        scored = []
+        for number, system in enumerate(self.names.systems):
+            columns = [self._results((number, n), labels) for n in range(len(self.metrics))]
+            *groups, overall = zip(*columns, strict=True)
+            scored += [Scored(system, *pair, False) for pair in zip(labels, groups, strict=True)]
+            scored.append(Scored(system, None, overall, True))
+        return scored
+
+    def notices(self) -> Iterator[Notice]:
+        """Call `results` first."""
+        for n, metric in enumerate(self.metrics):
+            by_system = [self._findings[cell] for cell in self._cells if cell[1] == n]
+            yield from notices_for(metric, self.overall((0, n)), by_system, self.names)
+
+    def segments(self, *, by_group: bool) -> Iterator[Segments]:
+        """What was kept, in order, as cut for each row's group or for the whole."""
+        overall = {cell: self.overall(cell).choice for cell in self._cells}
+        choices = {
+            cell: {label: stats.choice for label, stats in totals.items()}
+            for cell, totals in self._totals.items()
+        }
+        for ids, labels, kept in self._kept.in_order():
+            values = {cell: by_choice.get(overall[cell]) for cell, by_choice in kept.items()}
+            for cell in kept if by_group and labels else ():
+                rows = enumerate(map(choices[cell].__getitem__, labels or ()))
+                values[cell] = [kept[cell][choice][row] for row, choice in rows]
+            yield Segments(ids, labels, values)
+
+    def _results(self, cell: Cell, labels: list[Any]) -> list[Result]:
+        metric = self.metrics[cell[1]]
+        if isinstance(metric, AdditiveMetric):
+            corpora = [*map(self._totals[cell].__getitem__, labels), self.overall(cell)]
+            return [result_of(metric, stats) for stats in corpora]
+        chunk = whole(sorted(self._chunks, key=lambda chunk: chunk.start))
+        rows, members = chunk.rows()[cell[0]], rows_by_label(chunk.labels or ())
+        overall: Result = result_for(metric, rows)
+        self._totals[cell], self._findings[cell] = {None: overall.stats}, overall.stats.findings
+        return [*(result_for(metric, rows.take(members[label])) for label in labels), overall]
+
+    @staticmethod
+    def _reduced(
+        scorer: Scorer, counted: dict[Choice, Counted], reduce: Reduce
+    ) -> dict[Choice, Any]:
+        return _once_each(counted, lambda choice, one: reduce(scorer, choice, one.each))
+
+
+def filled(
+    metrics: Sequence[Metric[Any]], source: Source, reduce: Reduce | None = None
+) -> Scoreboard:
+    """Count all of a source, under the choices of tokenizer that it turns out to need."""
+    choosers = [
+        scorer_of(one).chooser if isinstance(one, AdditiveMetric) else None for one in metrics
+    ]
+    automatic = next((n for n, one in enumerate(choosers) if one and one.is_auto), None)
+    # A chunk in memory is large, and its engine has the threads.
+    threads = 1 if source.is_in_memory else threads_for(scorer_of(metrics[0]).method.threads)
+    chunks = source.chunks()
+    head = [next(chunks)]
+
+    def count(choices: Collection[Choice], board: Scoreboard | None = None) -> Scoreboard:
+        total, lock = board or Scoreboard(metrics, source.names, reduce), allocate_lock()
+
+        def add(chunk: Chunk) -> None:
+            part = total.counted(chunk, choices)
+            with lock:
+                total.merge(part)
+
+        rest = chunks if head else source.chunks()
+        add(head.pop() if head else next(rest))  # so that a single chunk has every thread
+        parallel_map(add, rest, threads)
+        return total
+
+    if automatic is None:
+        return count([BY_ROW])
+    chooser = scorer_of(metrics[automatic]).chooser
+    if source.can_be_read_twice:
+        return settled(count, chooser.guess(head[0].rows()[0]))
+    board = Scoreboard(metrics, source.names, reduce)
+    for chunk in chain([head.pop()], chunks):
+        so_far = board.overall((0, automatic))
+        choices = so_far.open_choices(chooser, chunk.rows()[0])
+        if so_far.tally.unspaced_rows or so_far.tally.spaced_rows > SPACED_OPENING:
+            head.append(chunk)  # the opening is over, so order no longer matters
+            return count(choices, board)
+        board.merge(board.counted(chunk, choices))
+    return board
+
+
+def rows_by_label(labels: Sequence[Any]) -> dict[Any, list[int]]:
+    members: dict[Any, list[int]] = {}
+    for row, label in enumerate(labels):
+        members.setdefault(label, []).append(row)
+    return members
+
+
+def _once_each(
+    counted: dict[Choice, Counted], function: Callable[[Choice, Counted], Any]
+) -> dict[Choice, Any]:
+    """Choices that cut the rows alike share their counts, and so can share this."""
+    first = {id(one): choice for choice, one in counted.items()}
+    values = {key: function(choice, counted[choice]) for key, choice in first.items()}
+    return {choice: values[id(one)] for choice, one in counted.items()}
+
+
+def _by_group(counted: Counted, numbers: list[int], groups: int) -> list[tuple[int, ...]]:
+    if groups <= 1:
+        return [counted.total]
+    sums = as_matrix(array("q", [0]) * (groups * len(counted.total)), len(counted.total))
+    add_by_group(counted.each, numbers, sums)
+    return list(map(tuple, sums.tolist()))

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from parbleu.cli import main
+
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -29,3 +31,20 @@ def golden():
     if not path.is_file():
         pytest.skip("the other tools' outputs are not in ../shared")
     return json.loads(path.read_text(encoding="utf-8"))["cases"]
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """Runs the command in a fresh working directory, and returns what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, code=0):
+        try:
+            status = main(list(map(str, words)))
+        except SystemExit as stop:
+            status = stop.code
+        printed = capsys.readouterr()
+        assert status == code, printed.err
+        return printed
+
+    return run

@@ -11,6 +11,9 @@ from parbleu.metrics.metric import scorer_of
 from parbleu.segments.rows import corpus_rows
 
 ROOT = Path(__file__).resolve().parents[1]
+REFERENCE = ROOT / "examples" / "reference.txt"
+SYSTEMS = sorted((ROOT / "examples" / "systems").iterdir())
+FLUENT = SYSTEMS[0]
 A, Z, X = "the red boat left the port", "we ate warm bread at noon", "no word here is right ok"
 
 _TRAPS = [
@@ -64,3 +67,15 @@ def counts_of_each(metric, hypotheses, references):
     scorer = scorer_of(metric)
     _, totals = scorer.count(corpus_rows(hypotheses, references), "totals")
     return np.reshape(totals, (-1, scorer.width))[:, TALLY_SIZE:]
+
+
+def write(name, texts):
+    with open(name, "w", encoding="utf-8") as file:
+        file.writelines(f"{text}\n" for text in texts)
+    return name
+
+
+def peer_score(system=FLUENT):
+    import sacrebleu
+
+    return sacrebleu.corpus_bleu(lines(system), [lines(REFERENCE)]).score

@@ -14,40 +14,9 @@ from contextlib import suppress
 
 import pytest
 import sacrebleu
-from support import ROOT, A, X, Z, lines
+from support import FLUENT, REFERENCE, SYSTEMS, A, X, Z, lines, peer_score, write
 
-from parbleu.cli import main
-
-REFERENCE = ROOT / "examples" / "reference.txt"
-SYSTEMS = sorted((ROOT / "examples" / "systems").iterdir())
-FLUENT = SYSTEMS[0]
 PROGRAM = [sys.executable, "-m", "parbleu"]
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*words, code=0):
-        try:
-            status = main(list(map(str, words)))
-        except SystemExit as stop:
-            status = stop.code
-        printed = capsys.readouterr()
-        assert status == code, printed.err
-        return printed
-
-    return run
-
-
-def write(name, texts):
-    with open(name, "w", encoding="utf-8") as file:
-        file.writelines(f"{text}\n" for text in texts)
-    return name
-
-
-def peer_score(system=FLUENT):
-    return sacrebleu.corpus_bleu(lines(system), [lines(REFERENCE)]).score
 
 
 @pytest.mark.parametrize(
@@ -284,22 +253,6 @@ def test_help_has_an_example(run, command):
     assert f"\n  parbleu {command}" in run(*command.split(), "--help").out.partition("\nexample")[2]
 
 
-def test_an_interval_is_sacrebleus(run):
-    peer = sacrebleu.BLEU().corpus_score(lines(FLUENT), [lines(REFERENCE)], n_bootstrap=1000)
-    printed = run("score", REFERENCE, "-i", FLUENT, "-ci").out
-    assert f"± {peer._ci:.2f}  {peer._mean:.2f}" in printed
-
-
-def test_compare_writes_its_report(run, tmp_path):
-    groups = ROOT / "examples" / "domains.txt"
-    printed = run(
-        "compare", REFERENCE, "-i", *SYSTEMS, "--by", groups, "--html", "r.html", "--strip"
-    ).out
-    assert all(f"{peer_score(path):.2f}" in printed for path in SYSTEMS)
-    assert "strip:yes" in printed
-    assert "recipe" in (tmp_path / "r.html").read_text(encoding="utf-8")
-
-
 def test_rerank_and_self_bleu(run):
     nbest = write(
         "nbest", [f"{n} ||| {text} ||| 0 ||| 0" for n, text in [(0, X), (0, A), (0, A), (1, Z)]]
@@ -355,13 +308,6 @@ def test_the_signature_below_a_table_reruns(run, metric):
     assert run(*words, "--signature", first.splitlines()[-1]).out == first
 
 
-@pytest.mark.parametrize("flags", ["--seed 3 --trials 500", "--test bootstrap --resamples 300"])
-def test_a_comparisons_signature_reruns_its_test(run, flags):
-    words = "compare", REFERENCE, "-i", *SYSTEMS
-    first = run(*words, *flags.split()).out
-    assert run(*words, "--signature", first.splitlines()[-1]).out == first
-
-
 CHINESE = "今天下午我们去公园散步。"
 
 
@@ -384,7 +330,6 @@ def test_more_notices(run, references, flags, notice):
 def test_numbers_alone_keep_a_line_for_each_system(run):
     words = "score", write("ref", [A]), "-i", "ref", write("hyp", [X])
     assert run(*words, "-m", "bleu", "-m", "ter", "-b").out == "100.00\t0.00\n0.00\t100.00\n"
-    assert run(*words, "-ci", "-b", "-sh").out == "100.00 ± 0.00\n0.00 ± 0.00\n"
 
 
 def test_a_bad_flag_is_one_line(run):

@@ -55,7 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.simplefilter("default", InputWarning)
             warnings.showwarning = lambda message, *_, **__: notify(str(message))
-            output.write(arguments.run(arguments, notify), arguments.output)
+            output.produce(arguments, notify)
     except BrokenPipeError:
         # Otherwise the flush at exit fails too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

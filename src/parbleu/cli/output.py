@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, TextIO
@@ -32,6 +33,11 @@ def notifier(quiet: bool) -> Notify:
             report("notice", message)
 
     return notify
+
+
+def produce(arguments: Namespace, notify: Notify) -> None:
+    """Run the command that was parsed, and write its lines."""
+    write(arguments.run(arguments, notify), arguments.output)
 
 
 def write(lines: Iterable[str], path: str | None) -> None:

@@ -13,7 +13,8 @@ FieldReader = Callable[[str], dict[str, Any]]  # from a field's value to setting
 
 # Facts about the data or a significance test, in long and short form; no setting follows from them.
 _NOT_SETTINGS = (
-    *("metric", "version", "v", "nrefs", "numrefs", "#", "bs", "ar", "seed", "rs", "adjust"),
+    *("metric", "version", "v", "nrefs", "numrefs", "#", "bs", "ar", "seed", "rs"),
+    *("adjust", "unit", "runs", "level"),
     *("lang", "l", "test", "t", "origlang", "o", "subset", "S"),
 )
 _EXAMPLE = "One looks like nrefs:1|tok:13a|..."

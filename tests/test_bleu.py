@@ -130,7 +130,8 @@ def test_the_choice_follows_the_whole_input_in_any_order():
     assert tokenizer_of([A] * 500 + [CHINESE[0]] * 9000) == "zh"
     assert tokenizer_of([JAPANESE[0]] * 90 + [A] * 10 + ["2020"] * 50) == "char"
     assert tokenizer_of(["วันนี้อากาศดีมาก"]) == "char"
-    assert tokenizer_of(["오늘 날씨가 좋다"]) == "13a"
+    with pytest.warns(InputWarning, match="Korean"):
+        assert tokenizer_of(["오늘 날씨가 좋다"]) == "13a"
 
 
 @pytest.mark.parametrize(
@@ -138,10 +139,10 @@ def test_the_choice_follows_the_whole_input_in_any_order():
     [
         ("zh zh-CN zh_TW zh-tw zho_Hans en-zh EN-ZH en-zh_CN eng_Latn-zho_Hant Chinese cmn", "zh"),
         ("zho_simpl en-ZH en2zh chinese_simplified zh-classical", "zh"),
-        ("en zh-en en-US de-en zh-EN zh_CN-en pt-BR", "13a"),
+        ("en zh-en en-US de-en zh-EN zh_CN-en pt-BR ms-my ar-dz es-bo", "13a"),
         ("ja jpn ja-JP en-ja", "ja-mecab-0.996-IPA"),
         ("ko ko_KR kor_Hang", "ko-mecab-0.996/ko-0.9.2-KO"),
-        ("th en-th km-kh my-mm", "char"),
+        ("th th-th km-kh my-mm en-lo", "char"),
     ],
 )
 def test_language_tags(tags, expected):

@@ -43,8 +43,9 @@ def test_every_convention_has_a_row():
 
 
 def test_every_field_that_changes_a_corpus_score_has_words():
-    fields = {*Convention._fields, *Dialect._fields} - {"about", "dialect", "effective_sentences"}
-    assert conventions._PHRASES.keys() == fields
+    fields = {*Convention._fields, *Dialect._fields}
+    others = {"about", "dialect", "effective_sentences", "decimals"}
+    assert conventions._PHRASES.keys() == fields - others
 
 
 def test_an_override_is_no_difference():
@@ -102,7 +103,7 @@ def test_finds_a_mean_of_sentences():
     ]
     best = search(f"{100 * fmean(scores):.4f}", convention="nltk")[0]
     assert (best.settings, best.is_sentence_mean) == (
-        {"convention": "nltk", "smooth": "floor"},
+        {"convention": "nltk", "smooth": "floor", "aggregate": "mean"},
         True,
     )
 
@@ -117,13 +118,10 @@ def test_tries_jieba_on_chinese():
 def test_each_match_rounds_to_the_number_is_listed_once_and_can_be_rerun():
     matches = search("26")
     assert len({round(match.score, 6) for match in matches}) == len(matches) > 3
-    sizes = [len(match.settings) + match.is_sentence_mean for match in matches]
+    sizes = [len(match.settings) for match in matches]
     assert sizes == sorted(sizes)
     for match in matches:
-        metric, pair = BLEU(**match.settings), (HYPOTHESES, REFERENCES)
-        score = (
-            metric.sentences(*pair).mean() if match.is_sentence_mean else metric.corpus(*pair).score
-        )
+        score = BLEU(**match.settings).corpus(HYPOTHESES, REFERENCES).score
         assert score == pytest.approx(match.score)
         assert round(score) == 26
     assert "evidence, not proof" in matches_table(matches).notes[-1]

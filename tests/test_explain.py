@@ -35,7 +35,7 @@ def test_the_working_gives_the_cores_counts_and_score(convention, hypothesis, re
     result = parbleu.sentence_bleu(hypothesis, references, convention=convention, **settings)
     assert explanation.result == result
     assert [order.clipped for order in explanation.orders] == result.counts
-    fewest = 1 if convention == "nltk" else 0
+    fewest = 1 if convention in ("nltk", "llamafactory") else 0
     assert [max(order.total, fewest) for order in explanation.orders] == result.totals
 
     # A reader who types the printed formula into a calculator must get the score.

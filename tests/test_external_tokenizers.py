@@ -77,7 +77,7 @@ def test_a_published_model_is_downloaded_once_and_only_if_whole(model, tmp_path,
 def test_a_missing_extra_gives_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "jieba", None)
     with pytest.raises(ImportError, match=r"pip install \".\[zh\]\""):
-        external.LOADERS["jieba"]()
+        external._jieba_with.__wrapped__("")
 
 
 @pytest.mark.parametrize("split", [list, " ".join, iter, lambda text: [ord(one) for one in text]])

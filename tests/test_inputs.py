@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import sacrebleu
 from support import A, X, Z
 
 from parbleu import (
@@ -91,8 +92,8 @@ def test_a_table_of_references_with_gaps(table):
         ([[1, 2]], np.ones((1, 3), int), "pad_id"),
         (
             list(np.eye(2, 6, dtype=int)),
-            list(np.eye(2, 6, 1, int)),
-            "Row 0 looks padded|only suits text",
+            list(np.eye(2, 6, dtype=int)),
+            "look padded|only suits text",
         ),
         (pl.Series([[1, 0]], dtype=pl.Array(pl.Int64, 2)), [[1]], "pad_id"),
         (pa.array([[1, 0]], pa.list_(pa.int32(), 2)), [[1]], "pad_id"),
@@ -175,24 +176,65 @@ def test_ids_refuse_what_only_suits_text(metric):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: corpus_bleu([A, Z], [[A, Z], [A + " now", Z + " then"]]), "square"),
-        (lambda: sentence_bleu(A, A.split()), "whole reference"),
+        (lambda: sentence_bleu("it is in Paris", ["Paris", "paris", "Lutetia"]), "whole reference"),
         (lambda: corpus_bleu(A.split(), A.split()), "single word"),
-        (lambda: sentence_bleu([A], [A]), "one token"),
-        (lambda: sentence_bleu(["猫坐在垫子上"], ["猫在垫子上"]), "one token"),
-        (lambda: corpus_bleu([["猫坐在垫子上"]], [["猫在垫子上"]]), "one token"),
-        (lambda: sentence_bleu("猫坐在垫子上", ["猫", "在", "垫子", "上"]), "whole reference"),
         (lambda: corpus_bleu(["猫", "坐在", "垫子"], ["猫", "在", "垫子"]), "single word"),
-        (lambda: sentence_bleu("猫坐在垫子上", "猫在垫子上", lang="zh-en"), "does not cut"),
-        (lambda: TER(lang="zh-en").corpus(["猫坐在垫子上"], ["猫在垫子上"]), "does not cut"),
-        (lambda: corpus_bleu([[5, 0, 0, 0, 0]], [[6, 0, 0, 0, 0]]), "looks padded"),
-        (lambda: corpus_bleu([[5]], np.array([[5, -100]]), pad_id=0), "end in -100"),
+        (lambda: sentence_bleu(["New York", "is"], ["New York", "was"]), "one token"),
+        (lambda: corpus_bleu([[5, 0, 0, 0]], [[6, 0, 0, 0]], convention="nltk"), "look padded"),
     ],
 )
-def test_likely_slips_draw_a_notice(call, message):
+def test_layouts_that_may_be_meant_draw_a_notice(call, message):
     with pytest.warns(InputWarning, match=message) as caught:
         call()
     assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: corpus_bleu([A, Z], [[A, Z], [A + " now", Z + " then"]]), "square"),
+        (lambda: sentence_bleu(A, A.split()), "whole reference"),
+        (lambda: corpus_bleu(pd.Series([A, Z]), pd.Series([A, Z]).str.split()), "whole reference"),
+        (lambda: corpus_bleu(pa.array([A, Z]), pl.Series([A, Z]).str.split(" ")), "whole ref"),
+        (lambda: corpus_bleu([A, Z], [np.array(A.split()), np.array(Z.split())]), "whole ref"),
+        (lambda: sentence_bleu("猫坐在垫子上", ["猫", "在", "垫子", "上"]), "whole reference"),
+        (lambda: sentence_bleu([A], [A]), "one token"),
+        (lambda: corpus_bleu([["猫坐在垫子上"]], [["猫在垫子上"]]), "one token"),
+        (lambda: sentence_bleu([A.split()], A.split()), "for NLTK's order, swap them"),
+        (lambda: corpus_bleu([[A.split()]], [A.split()]), "for NLTK's order, swap them"),
+        (lambda: sentence_bleu([A], A), "for NLTK's order, swap them"),
+    ],
+)
+def test_layouts_that_spoil_the_score_are_refused(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
+
+
+def test_prepared_references_are_taken_as_they_are():
+    expected = sacrebleu.sentence_bleu(A, A.split()).score
+    assert corpus_bleu([A], References([A.split()])).score == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("form", [list, np.array])
+def test_padding_is_never_scored_as_words(form):
+    ours, theirs = form([[5, 6, 7, 8, 9] + [0] * 7]), form([[5, 6, 7, 8, 9] + [-100] * 7])
+    assert corpus_bleu(ours, theirs, pad_id=0).score == 100
+    unrelated = [form([[first, first + 1] + [0] * 20] * 3) for first in (5, 8)]
+    for settings in ({}, {"pad_id": None}):
+        for sides in ((ours, theirs), unrelated):
+            with pytest.raises(InputError, match="pad_id=tokenizer"):
+                corpus_bleu(*sides, **settings)
+    with pytest.raises(InputError, match="padded with 0"):
+        corpus_bleu(*unrelated, pad_id=1)
+    assert corpus_bleu(*unrelated, pad_id=0).score == 0
+    assert corpus_bleu(*unrelated, pad_id=[]).counts[0] == 60
+
+
+def test_an_output_of_ids_that_loops_still_scores():
+    result = corpus_bleu(
+        np.array([[5, 6, 6, 6, 6, 6]]), np.array([[5, 6, 7, 8, 9, 4]]), pad_id=None
+    )
+    assert (result.counts[0], result.totals[0]) == (2, 6)
 
 
 def test_square_references_that_are_meant_draw_none():

@@ -1,38 +1,15 @@
 """Notices about text that is scored as it is."""
 
 import json
+import re
 
 import pytest
 import sacrebleu
 from support import FLUENT, REFERENCE, A, X, Z, lines, write
 
+from parbleu import BLEU, InputWarning
+
 CHINESE = "今天下午我们去公园散步。"
-
-
-@pytest.mark.parametrize(
-    ("marked", "notice"),
-    [
-        ("the red bo@@ at left the po@@ rt", "subword marks"),
-        ("▁the ▁red ▁bo at ▁left ▁the ▁port", "subword marks"),
-        ("the red bo ##at left the port", "subword marks"),
-        (f"<s>{A}</s><pad>", "special tokens"),
-        (f"{A}<|im_end|>", "special tokens"),
-        (f"<think>a boat?</think> {A}", "<think> block"),
-    ],
-)
-def test_markers_are_scored_as_given_with_a_notice_until_stripped(run, marked, notice):
-    files = write("ref", [Z, A]), "-i", write("hyp", [Z, marked])
-    printed = run("score", *files, "-b")
-    assert printed.out == f"{sacrebleu.corpus_bleu([Z, marked], [[Z, A]]).score:.2f}\n"
-    assert all(part in printed.err for part in (notice, "1 of 2", "50%", "line 2", "--strip"))
-    stripped = run("score", *files, "--strip", "-f", "json")
-    result = json.loads(stripped.out)
-    assert (result["score"], stripped.err) == (100, "")
-    assert "|strip:yes|" in result["signature"]
-    assert (
-        json.loads(run("score", *files, "--signature", result["signature"], "-f", "json").out)
-        == result
-    )
 
 
 def test_other_notices(run):
@@ -80,10 +57,126 @@ def test_a_slip_in_real_output_is_found(run, data, dropped, added):
         ([A, Z], "--signature nrefs:2|tok:13a", "has nrefs:2"),
         ([A, Z], "-parn 9", "no effect without --paired-ar"),
         ([A, Z], "-m chrf --convention nltk", "is for BLEU"),
-        ([CHINESE] * 2, "-m ter -l zh-en", "--ter-normalized"),
+        ([CHINESE] * 2, "-m ter --no-ter-asian-support", "--ter-normalized"),
         ([CHINESE] * 2, "--convention nltk", "-tok auto"),
     ],
 )
 def test_more_notices(run, references, flags, notice):
     words = "score", write("ref", references), "-i", write("hyp", [A, X])
     assert notice in run(*words, *flags.split()).err
+
+
+def test_a_slip_is_found_anywhere_in_a_file(run, data):
+    folder = data / "wmt22/de-en"
+    texts = lines(folder / "systems/Online-B.txt") * 5
+    texts.insert(6800, texts.pop(5000))
+    notice = run(
+        "score", write("ref", lines(folder / "ref.A.txt") * 5), "-i", write("hyp", texts)
+    ).err
+    rows, line = re.search(r"in ([\d,]+) of 9,920 .* line (\d+)", notice).groups()
+    assert int(rows.replace(",", "")) == pytest.approx(1800, abs=100)
+    assert int(line) == pytest.approx(5000, abs=5)
+
+
+HINDI = "वह आज सुबह बाजार गया।"
+PLAIN = "--plain-punctuation"
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "reference", "notice", "cure"),
+    [
+        (
+            'er sagte "das Boot ist rot" zu mir',
+            "er sagte „das Boot ist rot“ zu mir",
+            "quotation",
+            PLAIN,
+        ),
+        ("he said “the boat is red” to me", 'he said "the boat is red" to me', "quotation", PLAIN),
+        ("we can't stay at the house", "we can’t stay at the house", "apostrophes", PLAIN),
+        ("今天下午,我们去散步!", "今天下午，我们去散步！", "another width", PLAIN),
+        (HINDI.replace("।", " ।"), HINDI, "danda", PLAIN),
+        (
+            "we can&#39;t stay at the old house",
+            "we can't stay at the old house",
+            "entities",
+            "--strip",
+        ),
+        ("un caf&eacute; au lait chaud", "un café au lait chaud", "entities", "--strip"),
+    ],
+)
+def test_a_notice_names_the_file_and_a_cure_that_works(run, hypothesis, reference, notice, cure):
+    files = write("ref", [reference] * 3), "-i", write("hyp", [hypothesis] * 3), "-w", "4", "-b"
+    printed = run("score", *files)
+    [line] = printed.err.splitlines()
+    assert all(part in line for part in ("hyp: ", notice, "3 of 3", cure))
+    name = "zh" if "今" in reference else "13a"
+    standard = sacrebleu.corpus_bleu([hypothesis] * 3, [[reference] * 3], tokenize=name).score
+    assert printed.out == f"{standard:.4f}\n"
+    assert (cure != PLAIN) or f"BLEU by about {100 - standard:+.1f}" in line
+    assert run("score", *files, cure, "-m", "bleu", "chrf", "ter") == (
+        "100.0000\n" * 2 + "0.0000\n",
+        "",
+    )
+    with pytest.warns(InputWarning, match=notice):
+        alone = BLEU().sentence(hypothesis, reference).score
+    assert alone == pytest.approx(sacrebleu.sentence_bleu(hypothesis, [reference], tokenize=name).score)
+
+
+@pytest.mark.parametrize(
+    ("pair", "notice", "cure", "tokenizers"),
+    [
+        (
+            ("今天下午 我们 去 学校 散步 。", "今天下午 我们 去 公园 散步 。"),
+            "cut into words",
+            "-tok none",
+            ("zh", "none"),
+        ),
+        (
+            ("나는 매일 아침 역까지 걸어갑니다.", "나는 매일 저녁 역까지 걸어갑니다."),
+            "Korean",
+            "-l ko",
+            ("13a", "ko-mecab"),
+        ),
+    ],
+)
+def test_notices_about_the_tokenizer(run, pair, notice, cure, tokenizers):
+    files = write("ref", pair[1:]), "-i", write("hyp", pair[:1]), "-b"
+    scores = [
+        sacrebleu.sentence_bleu(pair[0], pair[1:], tokenize=name).score for name in tokenizers
+    ]
+    printed = run("score", *files)
+    assert (printed.out, notice in printed.err, cure in printed.err) == (
+        f"{scores[0]:.2f}\n",
+        True,
+        True,
+    )
+    assert run("score", *files, *cure.split()) == (f"{scores[1]:.2f}\n", "")
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "references", "notice"),
+    [
+        (["the <unk> left", Z], ["the <unk> sank", Z], "<unk> in both"),
+        ([A, Z], ["лодка ушла из порта", "мы ели хлеб"], "another script"),
+        ([CHINESE] * 2, ["私は毎朝駅まで歩きます。"] * 2, "another script"),
+    ],
+)
+def test_one_notice_for_a_cause_however_many_systems_have_it(run, hypotheses, references, notice):
+    systems = [write(name, hypotheses) for name in "abcdef"]
+    [line] = run(
+        "score", write("ref", references), "-i", *systems, "-m", "bleu", "chrf"
+    ).err.splitlines()
+    assert all(part in line for part in ("a: ", notice, "Also in b, c, d and 2 more"))
+
+
+def test_the_size_of_a_real_difference_in_quotes(run, data):
+    folder = data / "wmt24/en-de"
+    sized = 0
+    for system in (folder / "systems").iterdir():
+        words = "score", folder / "ref.A.txt", "-i", system, "-f", "json"
+        printed, plain = run(*words), run(*words, PLAIN)
+        for effect in re.findall(r"quotation marks .* by about (\S+)\.", printed.err):
+            gain = json.loads(plain.out)["score"] - json.loads(printed.out)["score"]
+            assert float(effect) == pytest.approx(gain, abs=0.2)
+            sized += 1
+    assert sized

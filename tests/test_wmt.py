@@ -15,6 +15,7 @@ WMT24 = ["en-cs", "en-de", "en-hi", "en-ja", "en-ru", "en-zh"]
 TEST_SETS = [f"wmt22/{pair}" for pair in WMT22] + [f"wmt24/{pair}" for pair in WMT24]
 # sacreBLEU needs minutes for all of it, so the usual run takes every seventh segment.
 STEP = 1 if os.environ.get("PARBLEU_TEST_EVERY_SEGMENT") else 7
+pytestmark = pytest.mark.filterwarnings("ignore::parbleu.InputWarning")
 
 
 def references_of(folder):
@@ -32,7 +33,9 @@ def test_published_scores_with_no_settings(data, pair):
         name, _, reference = row["metric"].partition("-")
         path = folder / "systems" / f"{row['system']}.txt"
         if name in ("bleu", "chrf") and path.exists() and reference in streams:
-            result = {"bleu": BLEU, "chrf": CHRF}[name]().corpus(lines(path), streams[reference])
+            has_mark = lines(path)[0].startswith("\ufeff")  # which the organisers counted as text
+            metric = {"bleu": BLEU, "chrf": CHRF}[name](strip=False if has_mark else None)
+            result = metric.corpus(lines(path), streams[reference])
             assert result.score == pytest.approx(float(row["score"]), abs=1e-9), row
             scored.add(path)
     assert scored == set((folder / "systems").iterdir())
@@ -93,3 +96,14 @@ def test_the_figures_of_mteval_and_multi_bleu(data):
     assert nist.individual == pytest.approx([4.4488, 0.5554, 0.0477, 0.0045, 0], abs=5e-5)
     pair = lines(data / "sgml" / "google.ru"), lines(data / "sgml" / "ref.ru")
     assert BLEU(convention="multi-bleu").corpus(*pair).score == pytest.approx(23.17, abs=0.005)
+
+
+@pytest.mark.parametrize("test_set", TEST_SETS)
+@pytest.mark.parametrize("kind", [BLEU, CHRF])
+def test_no_repair_touches_real_output(data, test_set, kind):
+    """A byte-order mark aside."""
+    for reference in references_of(data / test_set).values():
+        for path in (data / test_set / "systems").iterdir():
+            hypotheses = [line.removeprefix("\ufeff") for line in lines(path)]
+            untouched = kind(strip=False, word_breaks=False).corpus(hypotheses, reference)
+            assert kind().corpus(hypotheses, reference).score == untouched.score, path

@@ -42,7 +42,9 @@ def test_counts_are_the_textbooks(longest, vocabulary):
         expected = [textbook_matches(hypothesis, references, n) for n in range(1, order + 1)]
         closest = min(map(len, references), key=lambda size: (abs(size - len(hypothesis)), size))
         for form in (list, " ".join, lambda tokens: [words.index(token) for token in tokens]):
-            result = BLEU(max_order=order).sentence(form(hypothesis), [*map(form, references)])
+            result = BLEU(max_order=order, pad_id=[]).sentence(
+                form(hypothesis), [*map(form, references)]
+            )
             assert result.counts == expected
             assert result.totals == [max(0, len(hypothesis) - n) for n in range(order)]
             assert result.ref_len == closest
@@ -172,7 +174,7 @@ def test_ter_shifts_within_the_band_like_sacrebleu(hyp_length, ref_length, vocab
             for size in (hyp_length, ref_length)
         )
         expected = sacrebleu.TER().sentence_score(hypothesis, [reference]).num_edits
-        assert TER().sentence(hypothesis, reference).num_edits == expected
+        assert TER(beam=True).sentence(hypothesis, reference).num_edits == expected
 
 
 @given(tricky_text, ter_options)
@@ -185,7 +187,38 @@ def test_sacrebleu_normalizes_references_twice():
     assert TER(normalized=True, convention="sacrebleu").sentence(text, text).score == 40
 
 
-def test_ter_takes_a_looping_output_and_refuses_past_its_limit():
+def test_ter_limits_its_work_and_not_one_sides_length():
     assert TER().sentence("and so " * 700, "and so it ends").num_edits == 1398
-    with pytest.raises(parbleu.InputError, match=r"Row 1 .* 20,001 tokens"):
-        TER().corpus(["a b", "a " * 20_001], ["a b", "a"])
+    assert TER().sentence("and so " * 10_001, "and so it ends").num_edits == 20_000
+    with pytest.raises(parbleu.InputError, match=r"Row 1 sets 20,001 tokens against 20,001"):
+        TER().corpus(["a b", "a " * 20_001], ["a b", "a " * 20_001])
+
+
+@pytest.mark.parametrize(("given", "wanted", "right"), [(150, 200, 25), (900, 1000, 10)])
+def test_ter_of_output_that_stops_early(given, wanted, right):
+    pair = [" ".join(map(str, range(1, size + 1))) for size in (given, wanted)]
+    assert TER().sentence(*pair).score == right
+    if wanted <= 200:
+        beam = sacrebleu.TER().sentence_score(pair[0], pair[1:]).score
+        assert TER(beam=True).sentence(*pair).score == beam == 61.5
+
+
+def edit_distance(ours, theirs):
+    above = range(len(theirs) + 1)
+    for i, word in enumerate(ours, 1):
+        row = [i]
+        for j, other in enumerate(theirs):
+            row.append(min(row[-1] + 1, above[j + 1] + 1, above[j] + (word != other)))
+        above = row
+    return above[-1]
+
+
+def test_ter_is_at_most_the_plain_edit_distance():
+    rng = random.Random(3)
+    for _ in range(60):
+        words = rng.choices(range(rng.choice([3, 400])), k=rng.choice([5, 64, 65, 130, 200]))
+        start = rng.randrange(len(words))
+        shorter = [word + (rng.random() < 0.1) for word in words[start:] or words]
+        pair = rng.sample([words, shorter], 2)
+        beam = TER(beam=True, pad_id=[]).sentence(*pair).num_edits
+        assert TER(pad_id=[]).sentence(*pair).num_edits == min(beam, edit_distance(*pair))

@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parbleu.core.formulas import MeanFormula
 from parbleu.counting.tally import TALLY_SIZE
 from parbleu.errors import InputError, MissingExtraError
-from parbleu.metrics.bleu import BLEU, REF_LENGTHS
+from parbleu.metrics.bleu import BLEU
+from parbleu.metrics.bleu_spec import REF_LENGTHS
 from parbleu.metrics.conventions import CONVENTIONS, Convention
-from parbleu.metrics.metric import result_for, result_of, scorer_of
+from parbleu.metrics.metric import result_for, result_of, review, scorer_of
 from parbleu.segments.rows import Rows, corpus_rows
 
 BASELINE = "sacrebleu"
@@ -38,6 +40,9 @@ _PHRASES: dict[str, str | dict[Any, str]] = {
     "scores_no_match": {True: "smooths even with no match"},
     "empty_order_is_perfect": {True: "empty orders count as 1"},
     "like_nltk": {True: "at least one n-gram a segment"},
+    "like_codexglue": {True: "brevity penalty on lengths plus one"},
+    "aggregate": {"mean": "mean of sentences"},
+    "repairs": {True: "repairs unclean text"},
     "needs_reference": {True: "0 if the reference length is 0"},
 }
 _PLAINER = {"none tokenizer": "splits at spaces", "none smoothing": "unsmoothed"}
@@ -77,7 +82,6 @@ class Match(NamedTuple):
 class _Trial(NamedTuple):
     convention: str
     changes: Settings
-    is_sentence_mean: bool
 
 
 def under_every_convention(
@@ -91,6 +95,7 @@ def under_every_convention(
             metric = BLEU(**{**overrides, "convention": name})
             differences = _differences(tool, overrides)
             result = result_for(metric, rows)
+            review(metric, result.stats, lambda _: None)  # the default may refuse what others score
         except InputError as error:
             table.append(ConventionScore(name, tool.about, differences, problem=str(error)))
         else:
@@ -122,7 +127,8 @@ def find_matches(published: str, hypotheses: Any, references: Any, **overrides: 
     for (trial, score), *others in alike.values():
         scale = min(scales, key=lambda scale: abs(score * scale / 100 - value))
         also = [other.convention for other, _ in others if other[1:] == trial[1:]]
-        settings, is_mean = _settings(trial, overrides), trial.is_sentence_mean
+        settings = _settings(trial, overrides)
+        is_mean = settings.get("aggregate", CONVENTIONS[trial.convention].aggregate) == "mean"
         found.append(Match(published, True, score, scale, settings, is_mean, also, len(alike)))
     matches = [match for match in found if gap(match) <= margin]
     return matches or [min(found, key=lambda one: gap(one) / one.scale)._replace(is_match=False)]
@@ -170,15 +176,15 @@ def _read_number(published: str) -> tuple[float, float, tuple[int, ...]]:
 def _trials(rows: Rows, overrides: Settings) -> Iterator[_Trial]:
     """Each convention with no change, then with one, and so on."""
     names, fixed, segmenters = _conventions(overrides), _fixed(overrides), _segmenters(rows)
-    for size, is_mean, name in product(range(MAX_CHANGES + 1), (False, True), names):
-        axes = _axes(name, is_mean, segmenters if name in _USED_WITH_SEGMENTERS else [])
+    for size, name in product(range(MAX_CHANGES + 1), names):
+        axes = _axes(name, segmenters if name in _USED_WITH_SEGMENTERS else [])
         free = [options for setting, options in axes.items() if setting not in fixed]
-        for chosen in combinations(free, size - is_mean) if size >= is_mean else ():
+        for chosen in combinations(free, size):
             for changes in product(*chosen):
-                yield _Trial(name, dict(changes), is_mean)
+                yield _Trial(name, dict(changes))
 
 
-def _axes(name: str, is_mean: bool, segmenters: list[str]) -> dict[str, list[tuple[str, Any]]]:
+def _axes(name: str, segmenters: list[str]) -> dict[str, list[tuple[str, Any]]]:
     """For each setting, the changes to it that are worth a try; likelier settings first."""
     tool = CONVENTIONS[name]
     usual: dict[str, Any] = {
@@ -191,10 +197,12 @@ def _axes(name: str, is_mean: bool, segmenters: list[str]) -> dict[str, list[tup
         setting: [(setting, value) for value in values if value != getattr(tool, setting)]
         for setting, values in usual.items()
     }
-    is_effective = tool.effective_order or (is_mean and tool.effective_sentences)
-    axes["effective_order"] = [("effective_order", not is_effective)]
+    axes["effective_order"] = [("effective_order", not tool.effective_order)]
+    if tool.effective_sentences:
+        axes["effective_order"].append(("effective_order", False))
     axes["max_order"] = [("max_order", n) for n in (1, 2, 3)]
     axes["max_order"] += [("weights", (0,) * n + (1,)) for n in (1, 2, 3)]
+    axes["aggregate"] = [("aggregate", "corpus" if tool.aggregate == "mean" else "mean")]
     return axes
 
 
@@ -232,6 +240,7 @@ def _scores(trials: list[_Trial], rows: Rows, overrides: Settings) -> Iterator[t
     is_scored = False
     for group in groups.values():
         longest = max((metric for _, metric in group), key=lambda metric: metric.max_order)
+        longest = longest.replace(aggregate="corpus")
         try:
             stats, totals = scorer_of(longest).count(rows, "totals")
             result_of(longest, stats)  # raises if there is nothing to score
@@ -241,12 +250,16 @@ def _scores(trials: list[_Trial], rows: Rows, overrides: Settings) -> Iterator[t
         is_scored = True
         each = np.reshape(totals, (len(rows), -1))
         for position, metric in group:  # the counts for a lower order come first
-            scorer = scorer_of(metric)
-            if trials[position].is_sentence_mean:
-                scores = scorer.score_rows(each[:, TALLY_SIZE : scorer.width], is_sentence=True)
-                yield position, float(scores.mean())
+            formula = scorer_of(metric).method.formula
+            if isinstance(formula, MeanFormula):
+                scores = np.empty(len(rows))
+                formula.sentence.score_rows(
+                    each[:, TALLY_SIZE:][:, : formula.sentence.width], scores
+                )
+                decimals = CONVENTIONS[metric.convention].decimals
+                yield position, float((scores.round(decimals) if decimals else scores).mean())
             else:
-                yield position, scorer.method.formula.score(stats.counts)
+                yield position, formula.score(stats.counts)
     if not is_scored:
         raise problems[-1] if groups else problems[0]
 
@@ -254,4 +267,4 @@ def _scores(trials: list[_Trial], rows: Rows, overrides: Settings) -> Iterator[t
 def _way_of_counting(metric: BLEU) -> tuple[Any, ...]:
     tool = CONVENTIONS[metric.convention]
     text = metric.tokenize, metric.lowercase, metric.normalize, metric.strip, tool.dialect
-    return *text, metric.ref_length, tool.skips_blank, tool.like_nltk
+    return *text, metric.ref_length, tool.skips_blank, tool.like_nltk, tool.repairs

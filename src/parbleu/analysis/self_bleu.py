@@ -29,6 +29,7 @@ def leave_one_out(metric: BLEU, texts: Any, name: str, notify: Notify) -> tuple[
     column = as_column(texts, "texts")
     if len(column) < 2:
         raise InputError(f"Self-BLEU needs at least two texts; got {len(column)}.")
+    metric = metric.replace(aggregate="corpus") if metric.aggregate == "mean" else metric
     scorer = scorer_of(metric)
     stats, rows = scorer.count(Rows(column, [column], holds_text(column)), "cuts")
     findings = of_single_texts(stats.findings)

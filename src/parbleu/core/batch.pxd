@@ -18,7 +18,7 @@ cdef class Batch:
     cdef int touched  # stored only so that the compiler keeps the loads of `prefetch`
     cdef list owners
     cdef public list cuts
-    cdef int sets_aside
+    cdef int sets_aside, signs
     cdef uint32_t* verdicts
     cdef readonly uint32_t findings  # the bits of all verdicts
     cdef Py_ssize_t drifting_rows

@@ -82,7 +82,8 @@ class Batch:
 
     It takes rows `start` to `stop` of each column. A column is a tuple or a list, or has a method
     `piece` that gives one or a Packed column. The batch keeps alive all that it points to.
-    Counting passes over a row with any of the notes in `sets_aside`.
+    Counting passes over a row with any of the notes in `sets_aside`, and of a verdict records
+    only the bits in `signs`.
     """
 
     def __init__(
@@ -95,13 +96,14 @@ class Batch:
         is_text: cython.bint,
         skips_blank: cython.bint,
         sets_aside: cython.int,
+        signs: cython.int,
     ) -> None:
         self.first_row, self.rows = start, stop - start
         self.cutter, self.is_text, self.skips_blank = cutter, is_text, skips_blank
         self.owners: list[Any] = [self._piece(hypotheses)]
         for column in references:
             self.owners.append(self._piece(column))
-        self.sets_aside, self.findings = sets_aside, 0
+        self.sets_aside, self.signs, self.findings = sets_aside, signs if is_text else 0, 0
         self.cuts: list[Any] | None = None  # for a counter that only cuts
         self.verdict_memory, self.drift_memory = Buffer(), Buffer()
         self.kind: str | None = "text" if is_text else None  # empty segments leave it open
@@ -186,7 +188,7 @@ class Batch:
         return piece
 
     def find_drift(self) -> cython.int:
-        if self.is_text:
+        if self.signs:
             self.drifting_rows = mark_drift(self.spans, self.starts, self.rows, self.drift_memory)
         return 0
 

@@ -13,7 +13,7 @@ from cython.cimports.parbleu.core.alphabet import Alphabet
 from cython.cimports.parbleu.core.batch import Batch
 from cython.cimports.parbleu.core.cuts import Cut
 from cython.cimports.parbleu.core.edits import Editor
-from cython.cimports.parbleu.core.formulas import Formula, add_mean_length
+from cython.cimports.parbleu.core.formulas import Formula, MeanFormula, add_mean_length
 from cython.cimports.parbleu.core.layout import (
     MAX_KINDS,
     MAX_ORDER,
@@ -27,8 +27,10 @@ from cython.cimports.parbleu.core.screen import Screen
 
 from parbleu.core.batch import BadRowError
 
-MAX_TER_TOKENS = 20_000
-_max_ter_tokens = cython.declare(Py_ssize_t, MAX_TER_TOKENS)
+# TER's work grows with both lengths, and its memory with the longer.
+MAX_TER_PRODUCT, MAX_TER_TOKENS = 400_000_000, 1_000_000
+_max_ter_product = cython.declare(int64_t, MAX_TER_PRODUCT)
+_max_ter_tokens = cython.declare(int64_t, MAX_TER_TOKENS)
 
 
 @cython.cclass
@@ -41,6 +43,8 @@ class Counter:
 
     formula: Formula
     function: Any
+    mean: MeanFormula
+    width: cython.int
     hyp_scanner: Scanner
     ref_scanner: Scanner
     screen: Screen
@@ -52,8 +56,10 @@ class Counter:
     ) -> None:
         self.formula, self.function, self.matcher = formula, function, Matcher()
 
-    def use(self, alphabets: Sequence[Alphabet], screen: Screen) -> None:
-        """Call this first, with an alphabet for each script."""
+    def use(self, alphabets: Sequence[Alphabet], screen: Screen, formula: Formula) -> None:
+        """Call this first, with an alphabet for each script. `formula` is its own, or a mean."""
+        self.mean = formula if isinstance(formula, MeanFormula) else None
+        self.width = TALLY_SIZE + formula.width
         self.hyp_scanner = Scanner(alphabets, screen)
         self.ref_scanner = Scanner(alphabets, screen)
         self.screen, self.script = screen, layout.SPACED
@@ -62,7 +68,7 @@ class Counter:
     def count(self, batch: Batch, table: Any = None) -> tuple[int, ...]:
         """The sum of the rows' tallies and counts. `table` takes each row's own, end to end."""
         total = cython.declare(int64_t[MAX_WIDTH])
-        width = TALLY_SIZE + self.formula.width
+        width = self.width
         memset(total, 0, width * sizeof(int64_t))
         rows: pointer[int64_t] = cython.NULL
         view: int64_t[::1]
@@ -104,7 +110,7 @@ class Counter:
     ) -> cython.int:
         """A row's script shows only once it is cut, so one that was cut wrongly is cut again."""
         row = cython.declare(int64_t[MAX_WIDTH])
-        width = TALLY_SIZE + self.formula.width
+        width = self.width
         while True:
             hypothesis = self.hyp_scanner.scan(batch.spans + batch.starts[i])
             hyp_notes, self.ref_scanner.all_notes = hypothesis.notes, 0
@@ -126,12 +132,13 @@ class Counter:
         row[layout.SEGMENTS], row[layout.REFERENCES] = 1, references
         row[layout.REFERENCES_SQUARED] = references * references
         row[layout.SPACED_ROWS + script] = ref_notes & layout.HAS_LETTERS != 0
-        row[layout.SPACED_OUT_ROWS] = ref_notes & layout.IS_SPACED_OUT != 0
+        if self.mean is not None:
+            self.mean.add_score(row + TALLY_SIZE)
         for j in range(width):
             total[j] += row[j]
         if table:
             memcpy(table + i * width, row, width * sizeof(int64_t))
-        verdict = self.screen.verdict(hyp_notes, ref_notes) if batch.is_text else 0
+        verdict = batch.signs and self.screen.verdict(hyp_notes, ref_notes) & batch.signs
         return batch.record(i, verdict) if verdict else 0
 
     @cython.cfunc
@@ -252,13 +259,17 @@ class ChrfCounter(Counter):
 @cython.final
 @cython.cclass
 class TerCounter(Counter):
-    """Counts the fewest edits to any reference, and the references' mean length."""
+    """Counts the fewest edits to any reference, and the references' mean length.
+
+    Tercom's beam can miss a plain edit distance that is lower. Unless `keeps_to_beam`, that wins.
+    """
 
     editor: Editor
+    keeps_to_beam: cython.bint
 
-    def __init__(self, formula: Formula) -> None:
+    def __init__(self, formula: Formula, keeps_to_beam: bool) -> None:
         Counter.__init__(self, formula)
-        self.editor = Editor()
+        self.editor, self.keeps_to_beam = Editor(), keeps_to_beam
 
     @cython.cfunc
     @cython.nogil
@@ -272,11 +283,17 @@ class TerCounter(Counter):
         total: int64_t = 0
         for span in range(batch.starts[i] + 1, batch.starts[i + 1]):
             reference = self.ref_scanner.scan(batch.spans + span)
-            if max(length, reference.count) > _max_ter_tokens:
-                _refuse(batch.first_row + i, max(length, reference.count))
+            product = cast(int64_t, length) * reference.count
+            if product > _max_ter_product or max(length, reference.count) > _max_ter_tokens:
+                _refuse(batch.first_row + i, length, reference.count)
             self.matcher.set_reference(reference)
             tokens: pointer[uint32_t] = self.matcher.tokens
             edits = self.editor.edits(tokens, length, tokens + length + 1, reference.count)
+            if not self.keeps_to_beam and edits > llabs(length - reference.count):
+                distance = self.editor.distance(
+                    tokens, length, tokens + length + 1, reference.count
+                )
+                edits = min(edits, distance)
             fewest = min(fewest, edits)
             total += reference.count
         counts[layout.EDITS] = fewest
@@ -299,8 +316,8 @@ def add_by_group(table: int64_t[::1], groups: list[int], sums: int64_t[:, ::1]) 
 @cython.cfunc
 @cython.with_gil
 @cython.exceptval(-1, check=False)
-def _refuse(row: Py_ssize_t, length: Py_ssize_t) -> cython.int:
-    raise BadRowError(row, "too long for TER", length)
+def _refuse(row: Py_ssize_t, hyp_length: Py_ssize_t, ref_length: Py_ssize_t) -> cython.int:
+    raise BadRowError(row, "too long for TER", (hyp_length, ref_length))
 
 
 @cython.cfunc

@@ -19,7 +19,7 @@ cdef class Cutter:
     cdef Scanner text_scanner, word_scanner
     cdef Buffer text_memory, bound_memory, id_memory, special_memory
     cdef Py_ssize_t pads, specials
-    cdef bint folds_case
+    cdef bint folds_case, drops_negatives
 
     cpdef Cut text(self, str text)
     cpdef Cut tokens(self, object tokens)

@@ -81,9 +81,10 @@ class Cutter:
         screen: Screen | None = None,
         pad_ids: Sequence[int] = (),
         eos_ids: Sequence[int] = (),
+        drops_negatives: bool = False,
     ) -> None:
         self.text_scanner, self.word_scanner = Scanner([text], screen), Scanner([words])
-        self.folds_case = words.folds_case
+        self.folds_case, self.drops_negatives = words.folds_case, drops_negatives
         self.text_memory, self.bound_memory = Buffer(), Buffer()
         self.id_memory, self.special_memory = Buffer(), Buffer()
         self.pads, self.specials = len(pad_ids), len(pad_ids) + len(eos_ids)
@@ -149,6 +150,8 @@ class Cutter:
             if characters > _max_segment:
                 raise too_long("A segment")
             data: cython.p_const_void = PyUnicode_DATA(word)
+            if size > 2 and (i == 0 or i == tokens.count - 1) and _may_be_a_tag(word):
+                tokens.notes |= layout.FIRST_CLUE
             if self.folds_case or not layout.PyUnicode_IS_ASCII(word):
                 span = span_of(cast(str, word))
                 scanned = self.word_scanner.scan(cython.address(span))
@@ -164,7 +167,10 @@ class Cutter:
         return keep(cython.address(tokens), "words")
 
     def _ids(self, ids: pointer[const_int64], length: Py_ssize_t) -> Cut:
-        if self.specials:
+        signs: int64_t = 0
+        for i in range(length if self.drops_negatives else 0):
+            signs |= ids[i]
+        if self.specials or signs < 0:
             length = self._drop_specials(ids, length)
             ids = cast(pointer[int64_t], self.text_memory.data)
         bounds = cast(pointer[uint32_t], self.bound_memory.reserve(length + 1, sizeof(uint32_t)))
@@ -180,7 +186,7 @@ class Cutter:
         pad_count, end_count = self.pads, self.specials - self.pads
         count: Py_ssize_t = 0
         for i in range(length):
-            pads = _among(ids[i], special, pad_count)
+            pads = _among(ids[i], special, pad_count) or (self.drops_negatives and ids[i] < 0)
             ends = _among(ids[i], special + pad_count, end_count)
             if ends and (count or not pads):
                 break
@@ -196,3 +202,8 @@ def _among(value: int64_t, values: pointer[int64_t], count: Py_ssize_t) -> cytho
     for i in range(count):
         found |= values[i] == value
     return found
+
+
+@cython.cfunc
+def _may_be_a_tag(word: str) -> cython.bint:
+    return word[0] in "<[_>" or (len(word) > 4 and (word[2] == "_" or word[3] == "_"))

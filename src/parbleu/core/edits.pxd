@@ -16,6 +16,9 @@ cdef class Editor:
     cdef Py_ssize_t edits(
         self, uint32_t* hypothesis, Py_ssize_t hyp_length, uint32_t* reference, Py_ssize_t ref_length
     ) except -1 nogil
+    cdef Py_ssize_t distance(
+        self, uint32_t* hypothesis, Py_ssize_t hyp_length, uint32_t* reference, Py_ssize_t ref_length
+    ) except -1 nogil
     cdef int _lay_out(self) except -1 nogil
     cdef void _step(self, int32_t* above, int32_t* below, Py_ssize_t row, uint32_t word) noexcept nogil
     cdef Py_ssize_t _fill_tables(self) noexcept nogil

@@ -6,8 +6,8 @@ The band, the limits and the tie-breaks are Tercom's as sacreBLEU has them: they
 import cython
 from cython import Py_ssize_t, cast, pointer, sizeof
 from cython.cimports.libc.math import ceil
-from cython.cimports.libc.stdint import int32_t, uint32_t
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.stdint import UINT64_MAX, int8_t, int32_t, uint32_t, uint64_t
+from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.parbleu.core.layout import Band, Shift
 from cython.cimports.parbleu.core.memory import Buffer
 
@@ -54,6 +54,46 @@ class Editor:
             start, stop = self._shift(best)
             memcpy(self.hypothesis + start, self.shifted + start, (stop - start) * sizeof(uint32_t))
             shifts += 1
+
+    def distance(
+        self,
+        hypothesis: pointer[uint32_t],
+        hyp_length: Py_ssize_t,
+        reference: pointer[uint32_t],
+        ref_length: Py_ssize_t,
+    ) -> Py_ssize_t:
+        """The plain edit distance, with no band, 64 rows of the table at a time (Myers 1999).
+
+        Neighbouring cells differ by at most one, so a column's steps up and down are two words.
+        """
+        places = cast(
+            pointer[uint64_t], self.table_memory.reserve(hyp_length + 1, sizeof(uint64_t))
+        )
+        steps = cast(pointer[int8_t], self.trace_memory.reserve(ref_length, 1))  # along a row
+        memset(places, 0, (hyp_length + 1) * sizeof(uint64_t))
+        memset(steps, 1, ref_length)
+        one: uint64_t = 1
+        for block in range((hyp_length + 63) // 64):
+            words, rows = hypothesis + 64 * block, min(64, hyp_length - 64 * block)
+            for i in range(rows):
+                places[words[i]] |= one << i
+            up: uint64_t = UINT64_MAX
+            down: uint64_t = 0
+            for j in range(ref_length):
+                fell: uint64_t = steps[j] < 0
+                rose: uint64_t = steps[j] > 0
+                equal = places[reference[j]]
+                level = ((equal | fell) & up) + up ^ up | equal | fell
+                rises, falls = down | ~(level | up), up & level
+                steps[j] = (rises >> rows - 1 & 1) - (falls >> rows - 1 & 1)
+                rises, falls = rises << 1 | rose, falls << 1 | fell
+                up, down = falls | ~(equal | down | rises), rises & (equal | down)
+            for i in range(rows):
+                places[words[i]] = 0
+        distance = hyp_length
+        for j in range(ref_length):
+            distance += steps[j]
+        return distance
 
     def _lay_out(self) -> cython.int:
         """Store only the band, with a margin wide enough that no step needs a bounds test."""

@@ -19,7 +19,8 @@ cdef class BleuFormula(Formula):
     cdef double weights[MAX_ORDER]
     cdef Smoothing smoothing
     cdef double value
-    cdef bint effective_order, scores_no_match, empty_order_is_perfect, needs_reference, like_nltk
+    cdef bint effective_order, scores_no_match, empty_order_is_perfect, needs_reference
+    cdef bint like_nltk, like_codexglue
 
     cdef double evaluate(self, const int64_t* counts) except? -1 nogil
     cdef void add_orders(
@@ -40,3 +41,13 @@ cdef class ChrfFormula(Formula):
 
 cdef class TerFormula(Formula):
     cdef double evaluate(self, const int64_t* counts) except? -1 nogil
+
+cdef class MeanFormula(Formula):
+    cdef readonly Formula sentence
+    cdef double steps, unit
+
+    cdef int add_score(self, int64_t* counts) except -1 nogil
+    cdef double evaluate(self, const int64_t* counts) except? -1 nogil
+    cdef void add_orders(
+        self, int64_t* counts, const int64_t* matches, const int64_t* hyp_sizes, const int64_t* ref_sizes
+    ) noexcept nogil

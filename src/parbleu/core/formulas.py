@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import cython
 from cython import cast, double, pointer
 from cython.cimports.libc.float import DBL_MIN
-from cython.cimports.libc.math import INFINITY, exp, log
+from cython.cimports.libc.math import INFINITY, exp, floor, log, rint
 from cython.cimports.libc.stdint import int64_t
 from cython.cimports.parbleu.core import layout
 from cython.cimports.parbleu.core.layout import MAX_ORDER, MAX_WIDTH, const_int64
@@ -72,7 +72,7 @@ class Formula:
     """
 
     def __init__(self, width: int, function: Callable[..., float]) -> None:
-        if not 0 <= width <= MAX_WIDTH - layout.TALLY_SIZE:
+        if not 0 <= width <= 3 * layout.MAX_KINDS:
             raise ValueError("The width is out of range.")
         self.order, self.width, self.function = 0, width, function
 
@@ -127,6 +127,7 @@ class BleuFormula(Formula):
         empty_order_is_perfect: bool,
         needs_reference: bool,
         like_nltk: bool,
+        like_codexglue: bool,
     ) -> None:
         if not 1 <= len(weights) <= MAX_ORDER:
             raise ValueError("The order is out of range.")
@@ -137,7 +138,7 @@ class BleuFormula(Formula):
         self.smoothing, self.value = SMOOTHINGS[smooth], value
         self.effective_order, self.scores_no_match = effective_order, scores_no_match
         self.empty_order_is_perfect, self.like_nltk = empty_order_is_perfect, like_nltk
-        self.needs_reference = needs_reference
+        self.needs_reference, self.like_codexglue = needs_reference, like_codexglue
 
     def smoothed(self, values: Sequence[int]) -> list[float | None]:
         """The precisions that enter the mean, from 0 to 1; None for an order that is left out."""
@@ -185,6 +186,8 @@ class BleuFormula(Formula):
 
             if not total and self.effective_order:
                 precisions[n] = -1
+            elif self.like_codexglue:
+                precisions[n] = (matches + DBL_MIN) / (total + DBL_MIN)
             elif hopeless:
                 precisions[n] = 0
             elif not total:
@@ -212,6 +215,7 @@ class BleuFormula(Formula):
         ref_length = _ref_length(counts)
         if self.smoothing == layout.COCO_EPSILON:
             length, ref_length = length + 1e-15, ref_length + 1e-9
+        length, ref_length = length + self.like_codexglue, ref_length + self.like_codexglue
         if length >= ref_length:
             return 0
         return 1 - ref_length / length if length else -INFINITY
@@ -295,3 +299,39 @@ class TerFormula(Formula):
         if not ref_length:
             return 100 if edits else 0
         return 100 * (edits / ref_length)
+
+
+@cython.cclass
+class MeanFormula(Formula):
+    """The mean of sentence scores. They are summed in fixed point, so no split changes the sum.
+
+    `decimals` is for a tool that rounds each score first.
+    """
+
+    def __init__(self, sentence: Formula, decimals: int | None = None) -> None:
+        self.sentence, self.steps = sentence, 0 if decimals is None else 10**decimals
+        self.unit = self.steps or _unit
+        self.order, self.width = sentence.order, sentence.width + layout.MEAN_WIDTH
+
+    def add_score(self, counts: pointer[int64_t]) -> cython.int:
+        """For the counts of one row."""
+        score, mean = self.evaluate(counts), counts + self.sentence.width
+        mean[0], mean[1] = 1, cast(int64_t, floor(score))
+        mean[2] = cast(int64_t, rint((score - mean[1]) * self.unit))
+        return 0
+
+    def evaluate(self, counts: pointer[const_int64]) -> double:
+        mean = counts + self.sentence.width
+        if mean[0] > 1:
+            return (cast(double, mean[1]) * self.unit + mean[2]) / mean[0] / self.unit
+        score = self.sentence.evaluate(counts)
+        return rint(score * self.steps) / self.steps if self.steps else score
+
+    def add_orders(
+        self,
+        counts: pointer[int64_t],
+        matches: pointer[const_int64],
+        hyp_sizes: pointer[const_int64],
+        ref_sizes: pointer[const_int64],
+    ) -> cython.void:
+        self.sentence.add_orders(counts, matches, hyp_sizes, ref_sizes)

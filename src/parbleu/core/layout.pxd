@@ -76,7 +76,6 @@ cdef enum:
     SPACED_ROWS  # that have letters; then the rows of the other scripts
     CHINESE_ROWS
     OTHER_ROWS
-    SPACED_OUT_ROWS
     TALLY_SIZE
 
 # Then come the metric's own counts. A mean length is a whole part and a fixed-point fraction.
@@ -87,10 +86,14 @@ cdef enum:
     REF_FRACTION = 2
     FIRST_ORDER = 3  # BLEU: matches and hypothesis n-grams, for each order
 
+# A mean of sentence scores keeps these after the metric's counts.
+cdef enum:
+    MEAN_WIDTH = 3  # the rows, and the sum of their scores as a whole part and a fraction
+
 cdef enum:
     MAX_ORDER = 32
     MAX_KINDS = 2 * MAX_ORDER  # chrF has n-grams of characters and of words
-    MAX_WIDTH = TALLY_SIZE + 3 * MAX_KINDS
+    MAX_WIDTH = TALLY_SIZE + 3 * MAX_KINDS + MEAN_WIDTH
     SLACK = 16  # readable bytes after the last token, so that any token loads as two words
 
 ctypedef enum Smoothing:

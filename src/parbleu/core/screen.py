@@ -25,7 +25,7 @@ class Note:
     NORMALIZED = layout.WAS_NORMALIZED
     BLANK = layout.IS_BLANK
     FIRST_CLUE = layout.FIRST_CLUE  # and the four bits above it
-    FIRST_TRAIT = 1 << layout.TRAIT_NOTE_SHIFT  # and the eight above it
+    FIRST_TRAIT: int = 1 << layout.TRAIT_NOTE_SHIFT  # and the eight above it
 
 
 @cython.final

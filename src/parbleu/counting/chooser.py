@@ -65,7 +65,6 @@ class Chooser:
         self.for_tokens = Engine(method, [Tokenizer("given", style)] * 3)
         if method.needs_text:
             self.for_tokens = self.by_row
-        self.expects_tokens = self.by_row.tokenizers[0].name == "none"
         self.is_auto = len(set(self.by_row.tokenizers)) > 1
 
     def engine(self, choice: Choice, is_text: bool) -> Engine:

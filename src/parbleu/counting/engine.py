@@ -11,15 +11,24 @@ from parbleu.core.counters import Counter
 from parbleu.core.cuts import Cutter
 from parbleu.core.formulas import Formula
 from parbleu.counting.precut import precut
-from parbleu.counting.tally import TALLY_SIZE, UNSPACED, Total
+from parbleu.counting.tally import TALLY_SIZE, Total
 from parbleu.counting.threads import parallel_map, threads_for
 from parbleu.segments import padding
-from parbleu.segments.checks import NEEDS_A_LOOK, SCREEN, SIGNS, SIGNS_OF_ONE_ROW
-from parbleu.segments.cleaning import cleaned
+from parbleu.segments.causes import CAUSES
 from parbleu.segments.drift import out_of_step
 from parbleu.segments.findings import HYPOTHESES, Findings, found_in
+from parbleu.segments.line_ids import open_with_ids
 from parbleu.segments.rows import Rows, explained
-from parbleu.tokenizers import AT_SPACES, Tokenizer
+from parbleu.segments.signs import (
+    MAY_HAVE_MARKUP,
+    NEEDS_A_LOOK,
+    SCREEN,
+    SIGNS,
+    USUAL_SIGNS,
+    Strip,
+    bits_of,
+)
+from parbleu.tokenizers import Tokenizer
 
 # What to keep of each row: its total, end to end in an array; its sentence score; or its Cuts.
 Keep = Literal["totals", "scores", "cuts"] | None
@@ -28,7 +37,7 @@ _BATCH_CHARACTERS = 200_000  # about a millisecond of BLEU: long enough to hide 
 _MAX_BATCH_ROWS = 4096
 _MAX_KEPT_LENGTH = 10_000  # scratch memory that grew past this is freed, not reused
 _FEW_ROWS = 8
-_WORTH_A_NOTICE = SET_ASIDE | SIGNS_OF_ONE_ROW
+_SETS_ASIDE = {"no": 0, "yes": NEEDS_A_LOOK | MAY_HAVE_MARKUP}
 _NO_FORMULA = Formula(0, float)
 
 
@@ -39,7 +48,9 @@ class Method(NamedTuple):
     formula: Formula
     sentence_formula: Formula
     skips_blank: bool = True  # a blank reference is a missing one
-    strip: bool = False
+    strip: Strip = "auto"
+    signs: frozenset[str] = USUAL_SIGNS  # the causes to look for in the core's notes
+    may_refuse: bool = True  # text with several readings, as only the default convention does
     ids: padding.IdSettings = padding.IdSettings()
     threads: int | None = None
     cost: int = 1  # the work for a character, relative to BLEU's
@@ -50,6 +61,14 @@ class Counted(NamedTuple):
     total: Total
     findings: Findings
     each: Any = None  # what was kept of each row
+
+
+class _Checks(NamedTuple):
+    sets_aside: int  # rows with these notes are cleaned first
+    signs: int  # these bits of a verdict are recorded
+
+
+_UNCHECKED = _Checks(0, 0)
 
 
 class _Outcome(NamedTuple):
@@ -67,7 +86,7 @@ class Engine:
         self.method, self.tokenizers = method, tuple(tokenizers)
         self.width = TALLY_SIZE + method.formula.width
         self._is_slow = tokenizers[0].for_references.split is not None
-        self._may_leave_uncut = tokenizers[-1].name in AT_SPACES
+        self._checks = _Checks(_SETS_ASIDE.get(method.strip, NEEDS_A_LOOK), bits_of(method.signs))
         self._idle: list[tuple[Counter, Cutter]] = []
 
     def count(self, rows: Rows, keep: Keep = None) -> Counted:
@@ -75,12 +94,14 @@ class Engine:
         if self.method.needs_text and not rows.is_text:
             rows = self._as_text(rows)
         each = self._room(rows.size, keep)
-        total, rows_with, drifting = self._map(rows, keep, each, NEEDS_A_LOOK)
+        total, rows_with, drifting = self._map(rows, keep, each, self._checks)
         findings: Findings = {}
         if aside := rows_with.pop(SET_ASIDE, None):
+            from parbleu.segments.cleaning import cleaned  # its patterns are slow to compile
+
             some, findings = cleaned(rows, aside, self.method.strip)
             theirs = self._room(some.size, keep)
-            more = self._map(some, keep, theirs, 0)
+            more = self._map(some, keep, theirs, self._checks._replace(sets_aside=0))
             total = _summed([total, more.total])
             for bit, found in more.rows_with.items():
                 rows_with[bit] = sorted([*rows_with.get(bit, ()), *map(aside.__getitem__, found)])
@@ -89,30 +110,30 @@ class Engine:
                 each[row * step : (row + 1) * step] = theirs[i * step : (i + 1) * step]
         for bit, found in rows_with.items():
             cause, side, _ = SIGNS[bit.bit_length() - 1]
-            findings[cause, side] = found_in(rows, side, found)
+            findings[cause, side] = found_in(rows, side, found, CAUSES[cause].is_sized)
         if drifting and (found := out_of_step(rows, drifting)):
             findings["drift", HYPOTHESES] = found_in(rows, HYPOTHESES, found)
+        if rows.size > 1 and rows.is_text and self.method.strip != "no" and open_with_ids(rows):
+            findings["line ids", HYPOTHESES] = found_in(rows, HYPOTHESES, range(rows.size))
         return Counted(total, findings, each)
 
-    def count_plain_row(self, rows: Rows) -> Total | None:
-        """The direct path of one sentence. None if it needs what only `count` does."""
+    def count_plain_row(self, rows: Rows) -> tuple[Total, int] | None:
+        """The direct path of one sentence: its total and its verdict, unless it needs `count`."""
         if self._is_slow or (self.method.needs_text and not rows.is_text):
             return None
-        total, batch = self._run(rows, 0, 1, NEEDS_A_LOOK)
-        if batch.findings & _WORTH_A_NOTICE or (self._may_leave_uncut and any(total[UNSPACED])):
-            return None
-        return total
+        total, batch = self._run(rows, 0, 1, self._checks)
+        return None if batch.findings & SET_ASIDE else (total, batch.findings)
 
     def count_as_given(self, rows: Rows, keep: Keep = None) -> Counted:
         """With no cleaning and no checks."""
         each = self._room(rows.size, keep)
-        return Counted(self._map(rows, keep, each, 0).total, {}, each)
+        return Counted(self._map(rows, keep, each, _UNCHECKED).total, {}, each)
 
     def total_as_given(self, rows: Rows) -> Total:
         """The same by the shortest path, for the drop-ins."""
         if rows.size == 1 and not self._is_slow:
-            return self._run(rows, 0, 1, 0)[0]
-        return self._map(rows, None, None, 0).total
+            return self._run(rows, 0, 1, _UNCHECKED)[0]
+        return self._map(rows, None, None, _UNCHECKED).total
 
     def _room(self, rows: int, keep: Keep) -> Any:
         if keep == "totals":
@@ -124,18 +145,18 @@ class Engine:
         texts = [[" ".join(cut.tolist()) for cut in row] for row in segments]
         return rows.holding(tuple(row[0] for row in texts), [tuple(row[1:] for row in texts)], True)
 
-    def _map(self, rows: Rows, keep: Keep, each: Any, sets_aside: int) -> _Outcome:
+    def _map(self, rows: Rows, keep: Keep, each: Any, checks: _Checks) -> _Outcome:
         if self._is_slow and rows.is_text:  # on this thread, so that it need not be thread-safe
             rows = precut(rows, self.tokenizers[0])
         if rows.size <= _FEW_ROWS:
-            return self._batch(rows, 0, rows.size, keep, each, sets_aside)
+            return self._batch(rows, 0, rows.size, keep, each, checks)
         threads = threads_for(self.method.threads)
         size = self._batch_rows(rows, threads)
         starts = range(0, rows.size, size)
         lists = [one for one in (rows.hypotheses, *rows.references) if isinstance(one, list)]
         before = list(map(fingerprint, lists))
         outcomes = parallel_map(
-            lambda at: self._batch(rows, at, min(at + size, rows.size), keep, each, sets_aside),
+            lambda at: self._batch(rows, at, min(at + size, rows.size), keep, each, checks),
             starts,
             min(len(starts), threads),
         )
@@ -157,14 +178,14 @@ class Engine:
         return int(min(characters / work + 1, _MAX_BATCH_ROWS))
 
     def _batch(
-        self, rows: Rows, start: int, stop: int, keep: Keep, each: Any, sets_aside: int
+        self, rows: Rows, start: int, stop: int, keep: Keep, each: Any, checks: _Checks
     ) -> _Outcome:
         table = None
         if keep == "totals":
             table = memoryview(each)[start * self.width : stop * self.width]
         elif keep == "scores":
             table = memoryview(self._room(stop - start, "totals"))
-        total, batch = self._run(rows, start, stop, sets_aside, table, keep == "cuts")
+        total, batch = self._run(rows, start, stop, checks, table, keep == "cuts")
         if keep == "cuts":
             each[start:stop] = batch.cuts
         elif keep == "scores" and table:
@@ -178,16 +199,16 @@ class Engine:
         rows: Rows,
         start: int,
         stop: int,
-        sets_aside: int,
+        checks: _Checks,
         table: Any = None,
         only_cuts: bool = False,
     ) -> tuple[Total, Batch]:
         try:
             counter, cutter = self._idle.pop()
         except IndexError:
-            counter = self._ready(self.method.new_counter())
+            counter = self._ready(self.method.new_counter(), self.method.formula)
             ids = self.method.ids
-            cutter = self.tokenizers[0].cutter(None, ids.pad_ids or (), ids.eos_ids)
+            cutter = self.tokenizers[0].cutter(None, ids.pad_ids or (), ids.eos_ids, ids.repairs)
         try:
             batch = Batch(
                 rows.hypotheses,
@@ -197,23 +218,23 @@ class Engine:
                 cutter,
                 rows.is_text,
                 self.method.skips_blank,
-                sets_aside,
+                *checks,
             )
             if batch.kind in ("ids", None):
                 padding.check(rows, self.method.ids, start == 0, batch.kind == "ids")
             if only_cuts:
                 batch.cuts = [None] * batch.rows
-            total = (self._ready(Counter(_NO_FORMULA)) if only_cuts else counter).count(
-                batch, table
-            )
+            total = (
+                self._ready(Counter(_NO_FORMULA), _NO_FORMULA) if only_cuts else counter
+            ).count(batch, table)
         except BadRowError as error:
             raise explained(error, rows) from None
         if batch.longest_row < _MAX_KEPT_LENGTH:
             self._idle.append((counter, cutter))
         return total, batch
 
-    def _ready(self, counter: Counter) -> Counter:
-        counter.use([tokenizer.alphabet for tokenizer in self.tokenizers], SCREEN)
+    def _ready(self, counter: Counter, formula: Formula) -> Counter:
+        counter.use([tokenizer.alphabet for tokenizer in self.tokenizers], SCREEN, formula)
         return counter
 
 

@@ -80,7 +80,8 @@ def _cut(
     members += blank * (size - len(members))
     single = tuple(member if isinstance(member, str) else (member,) for member in members)
     _, findings, rows = engine.count(Rows(texts, [single], is_text), "cuts")
-    deliver(notices([of_single_texts(findings)], size, Names(references=["pool"])), warn)
+    names = Names(references=["pool"])
+    deliver(notices([of_single_texts(findings)], size, names, engine.method.may_refuse), warn)
     return [row[0] for row in rows[: len(hypotheses)]], [row[1] for row in rows[: len(pool)]]
 
 

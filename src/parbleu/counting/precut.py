@@ -4,9 +4,9 @@ from typing import Any
 
 from parbleu.core.batch import references_in
 from parbleu.core.cuts import Cut
-from parbleu.segments.checks import SCREEN
 from parbleu.segments.columns import Column, cells
 from parbleu.segments.rows import Rows
+from parbleu.segments.signs import SCREEN
 from parbleu.tokenizers import Tokenizer
 
 

@@ -12,7 +12,6 @@ class Tally(NamedTuple):
     spaced_rows: int = 0
     chinese_rows: int = 0
     other_rows: int = 0  # in Japanese, Thai or another script without spaces
-    spaced_out_rows: int = 0  # of the last two kinds, but cut into words already
 
     @property
     def nrefs(self) -> str:

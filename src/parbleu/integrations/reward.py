@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from numbers import Number
 from typing import Any
 
+from parbleu.core.batch import as_sequence, is_missing
 from parbleu.counting.chooser import BY_ROW
 from parbleu.counting.stats import Stats
 from parbleu.errors import InputError
-from parbleu.metrics.metric import notices_for, scorer_of
+from parbleu.metrics.metric import scorer_of
 from parbleu.metrics.registry import MetricLike, as_metric
-from parbleu.scoring.running import notice_once
-from parbleu.segments.checks import Names
-from parbleu.segments.rows import References, corpus_rows
+from parbleu.scoring.running import notice_once, notices_in_training
+from parbleu.segments.rows import References, corpus_rows, holds_text
 
 
 class Reward:
     """Each completion's sentence score, from 0 to 1, against the dataset's column `reference`.
 
     The metric is BLEU unless given. An automatic tokenizer is chosen for each sample alone, so a
-    reward never depends on the rest of the batch. `name` is what TRL logs it as.
+    reward never depends on the rest of the batch. `name` is what TRL logs it as. A sample
+    whose reference is None gets None, which TRL passes over.
     """
 
     def __init__(
@@ -34,26 +36,44 @@ class Reward:
         self.__name__ = name or f"{self.metric.name.lower()}_reward"
         self._noticed: set[str] = set()
 
-    def __call__(self, completions: Any, **columns: Any) -> list[float]:
+    def __call__(self, completions: Any, **columns: Any) -> list[float | None]:
         if self.reference not in columns:
             raise InputError(
                 f"There is no column {self.reference!r} among {', '.join(columns) or 'none'}. "
                 "Name the one with the references: Reward(reference=...)."
             )
-        references = [_text_of(cell) for cell in columns[self.reference]]
+        outputs, answers = list(completions), list(columns[self.reference])
+        if len(outputs) != len(answers):
+            raise InputError(
+                f"There are {len(outputs):,} completions but {len(answers):,} answers."
+            )
+        outputs = list(map(_text_of, outputs))
+        if holds_text(outputs):
+            answers = list(map(_answer, answers))
+        kept = [row for row, answer in enumerate(answers) if answer is not None]
         rows = corpus_rows(
-            [_text_of(completion) for completion in completions],
-            References.from_streams([references], reused=False),
+            [outputs[row] for row in kept],
+            References.from_streams([[answers[row] for row in kept]], reused=False),
         )
         scorer = scorer_of(self.metric)
         total, findings, scores = scorer.chooser.engine(BY_ROW, rows.is_text).count(rows, "scores")
         if findings:
-            stats, names = (
-                Stats(scorer.identity, rows.is_text, {BY_ROW: total}),
-                Names(["completions"]),
-            )
-            notice_once(notices_for(self.metric, stats, [findings], names), self._noticed)
-        return [score / 100 for score in scores]
+            stats = Stats(scorer.identity, rows.is_text, {BY_ROW: total}, findings)
+            notice_once(notices_in_training(self.metric, stats, "completions"), self._noticed)
+        rewards = dict(zip(kept, scores, strict=True))
+        return [rewards[row] / 100 if row in rewards else None for row in range(len(outputs))]
+
+
+def _answer(cell: Any) -> Any:
+    """A number is its text. None if the sample has no answer, as when tasks are mixed."""
+    if isinstance(cell, str) or is_missing(cell):
+        return cell if isinstance(cell, str) else None
+    if isinstance(cell, Number):
+        return str(cell).removesuffix(".0")
+    items = as_sequence(cell)
+    if items is None or any(isinstance(item, Mapping) for item in items):
+        return _text_of(cell)
+    return [one for one in map(_answer, items) if one is not None] or None
 
 
 def _text_of(cell: Any) -> Any:
@@ -78,5 +98,5 @@ def _text_of(cell: Any) -> Any:
         )
     content = said[-1]
     if isinstance(content, list):  # typed parts, as multimodal models give
-        return "".join(part.get("text") or "" for part in content)
+        return "".join(part.get("text") or "" for part in content if isinstance(part, Mapping))
     return content or ""

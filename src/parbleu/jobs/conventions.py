@@ -11,7 +11,7 @@ from parbleu.analysis.conventions import (
     under_every_convention,
 )
 from parbleu.errors import InputError
-from parbleu.jobs.request import Listener, Request, conclude, open_source
+from parbleu.jobs.request import Listener, Request, open_source
 from parbleu.scoring.scoreboard import filled
 from parbleu.segments.chunks import held
 from parbleu.segments.rows import References
@@ -31,5 +31,7 @@ def _text(request: Request, listener: Listener) -> tuple[Any, References]:
     if len(source.names.systems) > 1:
         raise InputError(f"Name one system; these are several: {', '.join(source.names.systems)}.")
     source, text = held(source)
-    conclude(filled(request.metrics, source), request, listener)
+    for notice in filled(request.metrics, source).notices():  # only the default's row is refused
+        if notice.cause not in request.ignored:
+            listener.notify(notice.text)
     return text.systems[0], References.from_streams(text.references)

@@ -11,69 +11,31 @@ from typing import Any
 from parbleu.core.counters import BleuCounter
 from parbleu.core.formulas import ORDER_LIMIT, SMOOTHINGS, BleuCounts, BleuFormula, mean_length
 from parbleu.counting.chooser import Chooser
-from parbleu.counting.engine import Engine, Method
+from parbleu.counting.engine import Engine
 from parbleu.errors import InputError
 from parbleu.metrics import checked
+from parbleu.metrics.bleu_spec import BLEU_SPEC, REF_LENGTHS
 from parbleu.metrics.checked import UNSET, PadIds
-from parbleu.metrics.conventions import CONVENTIONS, Convention, get_convention
+from parbleu.metrics.common import common_settings
+from parbleu.metrics.conventions import Convention
 from parbleu.metrics.metric import AdditiveMetric
 from parbleu.metrics.results import Result
-from parbleu.metrics.signature import reads, reads_list, reads_switch
-from parbleu.metrics.spec import ID_FIELDS, LANG, TEXT_FIELDS, TEXT_FLAGS, Flag, Spec
-from parbleu.tokenizers import NAMES, Split, Style, get_tokenizer, languages, without_version
+from parbleu.tokenizers import Split, get_tokenizer, languages
 
-REF_LENGTHS = ("closest", "shortest", "average")
 SMOOTH_VALUES = {"floor": 0.1, "add-k": 1.0, "add-k-all": 1.0, "exp-length": 5.0}
-CONVENTION_NAMES = tuple(CONVENTIONS)
-
-
-def comma_separated_numbers(text: str) -> list[float]:
-    return [float(part) for part in text.strip("()[]").replace(",", " ").split()]
-
-
-def _signed_tokenizer(name: str) -> str:
-    if name.startswith("tercom"):
-        raise ValueError(name)
-    return (
-        "auto" if name.startswith("mixed") else "none" if name == "given" else without_version(name)
-    )
-
-
-def _signed_smoothing(value: str) -> dict[str, Any]:
-    name, bracket, number = value.partition("[")
-    return {"smooth": name, "smooth_value": float(number.removesuffix("]")) if bracket else None}
-
-
-_TOKENIZERS = f"{', '.join(NAMES)}, or a SentencePiece FILE.model"
-_ORDERS = range(1, ORDER_LIMIT + 1)
-CUTTING_FLAGS = (
-    LANG,
-    Flag("-tok --tokenize", "tokenize", _TOKENIZERS, str, "NAME"),
-    Flag("-lc --lowercase", "lowercase", "ignore case"),
-    Flag("--no-lowercase", "lowercase", "keep case", "off"),
-    Flag("--max-order", "max_order", "the longest n-gram (default: 4)", _ORDERS, "N"),
-    *TEXT_FLAGS,
-)
-_FORMULA_FLAGS = (
-    Flag("-s --smooth-method", "smooth", ", ".join(SMOOTHINGS), SMOOTHINGS, "NAME"),
-    Flag("-sv --smooth-value", "smooth_value", "the floor, or k", float, "X"),
-    Flag("--weights", "weights", "a weight for each order", comma_separated_numbers, "W,W,..."),
-    Flag("--ref-length", "ref_length", "which reference the brevity penalty takes", REF_LENGTHS),
-    Flag("--effective-order", "effective_order", "leave out orders with no n-grams", "either"),
-)
-CUTTING_FIELDS = {
-    "case c": reads_switch("lowercase"),
-    "tok": reads("tokenize", _signed_tokenizer),
-    "order": reads("max_order", int),
-    **TEXT_FIELDS,
-    **ID_FIELDS,
+# What each tokenizer may make a reader wonder about. Any other is checked for tokenized text.
+_SIGNS = {
+    "auto": ("tokenized", "danda", "korean", "cut already"),
+    "13a": ("tokenized", "danda", "korean", "uncut"),
+    "intl": ("tokenized", "uncut"),
+    "zh": ("tokenized", "not Chinese"),
+    "none": ("uncut",),
+    "ptb": ("uncut",),
+    "char": (),
+    "char-space": (),
+    "alnum": (),
 }
-_FORMULA_FIELDS = {
-    "eff e": reads_switch("effective_order"),
-    "smooth s": _signed_smoothing,
-    "weights": reads_list("weights", float),
-    "reflen": reads("ref_length"),
-}
+_BY_LANG = {"uncut": "uncut by lang", "not Chinese": "not Chinese, by lang"}
 
 
 class BLEUResult(Result):
@@ -118,6 +80,8 @@ class BLEUResult(Result):
     @property
     def cumulative(self) -> list[float]:
         """BLEU-1 to BLEU-N, each with equal weights."""
+        if self.is_mean:
+            raise InputError("A mean has only its own order. Score with max_order=N for each.")
         orders = range(1, self.metric.max_order + 1)
         return [self._formula((1 / n,) * n).score(self._counts) for n in orders]
 
@@ -131,6 +95,8 @@ class BLEUResult(Result):
         return self.metric._formula(weights, self._is_sentence)
 
     def format(self, width: int = 2) -> str:
+        if self.is_mean:
+            return super().format(width)
         precisions = "/".join(f"{precision:.1f}" for precision in self.precisions)
         ratio = self.sys_len / self.ref_len if self.ref_len else 0
         return (
@@ -144,12 +110,16 @@ class BLEU(AdditiveMetric[BLEUResult]):
 
     Args:
         convention: Whose number to give; see `parbleu conventions`.
-        tokenize: auto, 13a, intl, zh, char, none, jieba, ja-mecab, ko-mecab, flores101, flores200,
-            spBLEU-1K, the path of a SentencePiece `.model`, or a function.
+        tokenize: auto, 13a, intl, zh, char, none, jieba, ja-mecab or another name in the manual;
+            the path of a SentencePiece `.model`; or a function.
         lang: The target language or pair, which picks the tokenizer as sacreBLEU does.
         lowercase: Ignore case.
         normalize: Compare text in Unicode's NFC.
-        strip: Remove subword marks, special tokens and <think> blocks.
+        strip: None removes control tokens and reasoning, under the default convention. True also
+            joins subword pieces and decodes escapes. False takes the text as it is.
+        word_breaks: Find those that the standard tokenizers miss, as in Amharic or Thai.
+        plain_punctuation: Count all styles of quotes, and widths of punctuation, as equal.
+        aggregate: corpus sums the counts; mean averages the sentence scores.
         max_order: N, for equal weights on the orders 1 to N.
         weights: One for each order, scaled to sum to 1. (0, 1) is the individual 2-gram score.
         smooth: none, floor, add-k, add-k-all, exp, exp-length or epsilon.
@@ -159,13 +129,11 @@ class BLEU(AdditiveMetric[BLEUResult]):
         pad_id: Token ids to drop. A rectangular array needs it; None says there is no padding.
         eos_id: Token ids that end a segment.
         threads: At most this many; by default, every usable core. Never changes a result.
+        name: What tables and logs call it.
     """
 
-    name = "BLEU"
     _result = BLEUResult
-    _spec = Spec(
-        "bleu", CUTTING_FLAGS + _FORMULA_FLAGS, CUTTING_FIELDS | _FORMULA_FIELDS, CONVENTION_NAMES
-    )
+    _spec = BLEU_SPEC
 
     def __init__(
         self,
@@ -176,6 +144,9 @@ class BLEU(AdditiveMetric[BLEUResult]):
         lowercase: bool | None = None,
         normalize: bool | None = None,
         strip: bool | None = None,
+        word_breaks: bool | None = None,
+        plain_punctuation: bool = False,
+        aggregate: str | None = None,
         max_order: int | None = None,
         weights: Iterable[float] | None = None,
         smooth: str | None = None,
@@ -185,15 +156,17 @@ class BLEU(AdditiveMetric[BLEUResult]):
         pad_id: PadIds = UNSET,
         eos_id: int | Sequence[int] | None = None,
         threads: int | None = None,
+        name: str = "BLEU",
     ) -> None:
         if weights is not None:
             weights = self._given["weights"] = _checked_weights(weights)
-        self.convention = convention
-        tool = self._tool = get_convention(convention)
+        common = self._common = common_settings(
+            self._spec, convention, normalize, strip, word_breaks, plain_punctuation, aggregate
+        )
+        vars(self).update(common._asdict())
+        self.name, tool = common.named(str(name)), common.tool
         self.tokenize = _tokenizer_for(tool, lang) if tokenize is None else tokenize
         self.lowercase = checked.flag("lowercase", lowercase, tool.lowercase)
-        self.normalize = checked.flag("normalize", normalize, tool.normalize)
-        self.strip = checked.flag("strip", strip)
         self.ref_length = checked.one_of("ref_length", ref_length, REF_LENGTHS, tool.ref_length)
         self.smooth = checked.one_of("smooth", smooth, SMOOTHINGS, tool.smooth)
         self.smooth_value = _checked_smooth_value(self.smooth, smooth_value, tool)
@@ -206,33 +179,27 @@ class BLEU(AdditiveMetric[BLEUResult]):
         self.weights = _scaled_weights(weights, max_order, tool)
         self.max_order = len(self.weights)
 
-        formula = self._formula(self.weights, False)
-        ids = checked.id_settings(
+        ids = common.id_settings(
             pad_id,
             eos_id,
             lang=lang,
             lowercase=lowercase and not tool.lowercase,
-            normalize=normalize and not tool.normalize,
-            strip=strip,
             tokenize=tokenize not in (None, "none", "auto"),
         )
-        method = Method(
-            partial(BleuCounter, formula, self.ref_length),
-            formula,
-            self._formula(self.weights, True),
-            tool.skips_blank,
-            self.strip,
-            ids,
-            checked.threads(threads),
-        )
-        style = Style(self.lowercase, self.normalize, tool.dialect)
+        signs = _SIGNS.get(str(self.tokenize), ("tokenized",))
+        if lang and tokenize is None:
+            signs = tuple(_BY_LANG.get(sign, sign) for sign in signs)
+        formulas = self._formula(self.weights, False), self._formula(self.weights, True)
+        new_counter = partial(BleuCounter, formulas[0], self.ref_length)
+        method = common.method(new_counter, *formulas, signs, ids, threads)
+        style = common.style(self.lowercase)
         named = partial(get_tokenizer, style=style)
         tokenizer = named if self.tokenize == "auto" else named(self.tokenize)
         self._count_with(Chooser(method, tokenizer, style))
 
     def _formula(self, weights: tuple[float, ...], is_sentence: bool) -> BleuFormula:
         """The formula under these settings, with other weights."""
-        tool = self._tool
+        tool = self._common.tool
         is_individual = sum(weight > 0 for weight in weights) == 1
         is_smoothed = not is_individual or tool.like_nltk or self.smooth in ("epsilon", "add-k-all")
         return BleuFormula(
@@ -244,6 +211,7 @@ class BLEU(AdditiveMetric[BLEUResult]):
             tool.empty_order_is_perfect and self.smooth != "none",
             tool.needs_reference,
             tool.like_nltk,
+            tool.like_codexglue,
         )
 
     def _ngram_sources(self, engine: Engine) -> list[tuple[Engine, int]]:
@@ -272,16 +240,15 @@ class BLEU(AdditiveMetric[BLEUResult]):
             orders = {
                 "weights": ",".join(repr(weight).removesuffix(".0") for weight in self.weights)
             }
+        of_sentences = is_sentence or self.aggregate == "mean"
         return {
             "case": "lc" if self.lowercase else "mixed",
-            "eff": self._effective_in_sentences if is_sentence else self.effective_order,
+            "eff": self._effective_in_sentences if of_sentences else self.effective_order,
             "tok": tokenizers[0] if len(tokenizers) == 1 else f"mixed[{','.join(tokenizers)}]",
             "smooth": smooth,
             **orders,
             "reflen": self.ref_length,
-            "nfc": self.normalize,
-            "strip": self.strip or None,
-            "conv": self.convention,
+            **self._common.fields(),
         }
 
 
@@ -309,6 +276,8 @@ def _tokenizer_for(tool: Convention, lang: str | None) -> str:
     if lang is None:
         return tool.tokenize
     choice = languages.for_language(lang)
+    if choice == "auto" and tool.tokenize != "auto":  # the other tools take it for a pair
+        choice = languages.for_language(lang[-2:])
     if choice is None or (choice == "char" and tool.tokenize != "auto"):
         return "13a" if tool.tokenize == "auto" else tool.tokenize
     return choice

@@ -9,7 +9,6 @@ from operator import index
 from typing import Any
 
 from parbleu.errors import InputError
-from parbleu.segments.padding import IdSettings
 
 
 class Unset(Enum):
@@ -46,20 +45,7 @@ def number(name: str, value: Any, most: float = 1e12) -> float:
     return float(value)
 
 
-def threads(value: Any) -> int | None:
-    return None if value is None else whole_number("threads", value, 1, 1024)
-
-
-def id_settings(pad_id: PadIds, eos_id: Any, **only_for_text: Any) -> IdSettings:
-    """`only_for_text` are the metric's settings that mean nothing for token ids."""
-    return IdSettings(
-        None if pad_id is UNSET else _token_ids("pad_id", pad_id),
-        _token_ids("eos_id", eos_id),
-        next((name for name, value in only_for_text.items() if value), None),
-    )
-
-
-def _token_ids(name: str, value: Any) -> tuple[int, ...]:
+def token_ids(name: str, value: Any) -> tuple[int, ...]:
     """None, one id or several."""
     if value is None:
         return ()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -10,16 +9,30 @@ from typing import Any
 from parbleu.core.counters import ChrfCounter
 from parbleu.core.formulas import ORDER_LIMIT, ChrfCounts, ChrfFormula
 from parbleu.counting.chooser import Chooser
-from parbleu.counting.engine import Engine, Method
+from parbleu.counting.engine import Engine
 from parbleu.errors import InputError
 from parbleu.metrics import checked
-from parbleu.metrics.conventions import get_convention
+from parbleu.metrics.common import (
+    AGGREGATE,
+    AGGREGATE_FIELD,
+    COMMON_FIELDS,
+    TEXT_FLAGS,
+    WHEN_UNSIGNED,
+    common_settings,
+)
 from parbleu.metrics.metric import AdditiveMetric
 from parbleu.metrics.results import Result
 from parbleu.metrics.signature import reads, reads_switch
-from parbleu.metrics.spec import TEXT_FIELDS, TEXT_FLAGS, Flag, Spec
-from parbleu.tokenizers import Style, Tokenizer
+from parbleu.metrics.spec import Flag, Spec
+from parbleu.tokenizers import Tokenizer
 from parbleu.tokenizers.builtin import RULES
+
+
+def _name(name: str) -> dict[str, Any]:
+    """As in chrF2++."""
+    beta, words = name[len("chrf") :].rstrip("+"), name.count("+")
+    return ({"beta": float(beta)} if beta else {}) | ({"word_order": words} if words else {})
+
 
 _ORDERS = range(ORDER_LIMIT + 1)
 _FLAGS = (
@@ -30,16 +43,18 @@ _FLAGS = (
     Flag("--chrf-lowercase", "lowercase", "ignore case"),
     Flag("--chrf-eps-smoothing", "eps_smoothing", "average each order's F-score"),
     *TEXT_FLAGS,
+    AGGREGATE,
 )
 _FIELDS = {
-    "metric": reads("beta", lambda name: float(re.sub(r"[^0-9.]", "", name))),  # as in chrF2++
+    "metric": _name,
     "case c": reads_switch("lowercase"),
     "eff e": reads_switch("eps_smoothing", yes_means=False),
     "nc numchars n": reads("char_order", int),
     "nw": reads("word_order", int),
     "space s": reads_switch("whitespace"),
     "beta": reads("beta", float),
-    **TEXT_FIELDS,
+    **COMMON_FIELDS,
+    **AGGREGATE_FIELD,
 }
 
 
@@ -73,12 +88,12 @@ class CHRF(AdditiveMetric[CHRFResult]):
         whitespace: Count whitespace among the characters.
         eps_smoothing: Average each order's F-score, as chrF++.py does.
         normalize: Compare text in Unicode's NFC.
-        strip: As for `BLEU`.
+        strip, word_breaks, plain_punctuation, aggregate: As for `BLEU`.
         threads: At most this many; by default, every usable core. Never changes a result.
     """
 
     _result = CHRFResult
-    _spec = Spec(r"chrf[0-9.]*\+*", _FLAGS, _FIELDS)
+    _spec = Spec(r"chrf([0-9]+(\.[0-9]+)?)?\+*", _FLAGS, _FIELDS, when_unsigned=WHEN_UNSIGNED)
 
     def __init__(
         self,
@@ -92,10 +107,15 @@ class CHRF(AdditiveMetric[CHRFResult]):
         eps_smoothing: bool = False,
         normalize: bool | None = None,
         strip: bool | None = None,
+        word_breaks: bool | None = None,
+        plain_punctuation: bool = False,
+        aggregate: str | None = None,
         threads: int | None = None,
     ) -> None:
-        tool = get_convention(convention, self._spec.conventions)
-        self.convention = convention
+        common = self._common = common_settings(
+            self._spec, convention, normalize, strip, word_breaks, plain_punctuation, aggregate
+        )
+        vars(self).update(common._asdict())
         self.char_order = checked.whole_number("char_order", char_order, 0, ORDER_LIMIT)
         self.word_order = checked.whole_number("word_order", word_order, 0, ORDER_LIMIT)
         if not char_order and not word_order:
@@ -104,27 +124,18 @@ class CHRF(AdditiveMetric[CHRFResult]):
         self.lowercase = checked.flag("lowercase", lowercase)
         self.whitespace = checked.flag("whitespace", whitespace)
         self.eps_smoothing = checked.flag("eps_smoothing", eps_smoothing)
-        self.normalize = checked.flag("normalize", normalize, tool.normalize)
-        self.strip = checked.flag("strip", strip)
-        self.name = f"chrF{self.beta:g}" + "+" * self.word_order
+        self.name = common.named(f"chrF{self.beta:g}" + "+" * self.word_order)
 
-        style = Style(self.lowercase, self.normalize)
+        style = common.style(self.lowercase)
         characters = Tokenizer(
-            "chrf", style, rules=RULES["char" + " with spaces" * self.whitespace]
+            "chrf", style, rules=RULES["char-space" if self.whitespace else "char"]
         )
         self._words = Tokenizer("chrf", style, rules=RULES["chrf words"])
         formula = ChrfFormula(self.char_order + self.word_order, self.beta, self.eps_smoothing)
-        method = Method(
-            partial(ChrfCounter, formula, self._words.alphabet, self.word_order),
-            formula,
-            formula,
-            tool.skips_blank,
-            self.strip,
-            checked.id_settings(None, None, chrF=True),
-            checked.threads(threads),
-            cost=4,
-            needs_text=True,
-        )
+        new_counter = partial(ChrfCounter, formula, self._words.alphabet, self.word_order)
+        ids = common.id_settings((), None, chrF=True)
+        method = common.method(new_counter, formula, formula, (), ids, threads)
+        method = method._replace(cost=4, needs_text=True)
         self._count_with(Chooser(method, characters, style))
 
     def _ngram_sources(self, engine: Engine) -> list[tuple[Engine, int]]:
@@ -139,7 +150,5 @@ class CHRF(AdditiveMetric[CHRFResult]):
             "nw": self.word_order,
             "space": self.whitespace,
             "beta": repr(self.beta).removesuffix(".0"),
-            "nfc": self.normalize,
-            "strip": self.strip or None,
-            "conv": self.convention,
+            **self._common.fields(),
         }

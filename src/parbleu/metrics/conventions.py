@@ -16,6 +16,7 @@ class Convention(NamedTuple):
     smooth: str = "none"
     effective_order: bool = False
     ref_length: str = "closest"
+    aggregate: str = "corpus"
 
     # The tool's quirks.
     dialect: Dialect = Dialect()
@@ -25,6 +26,9 @@ class Convention(NamedTuple):
     empty_order_is_perfect: bool = False  # when smoothing, an order with no n-grams has precision 1
     needs_reference: bool = False  # a reference length of 0 scores 0
     like_nltk: bool = False  # weights as given, zeros never fatal, at least one n-gram a segment
+    like_codexglue: bool = False  # zeros never fatal, and 1 added to both lengths for the penalty
+    decimals: int | None = None  # to which each sentence score is rounded, before their mean
+    repairs: bool = False  # text and ids that are not clean are mended, or refused
 
 
 _BYTES = Dialect(spaces="ascii", folding="ascii")
@@ -37,6 +41,7 @@ CONVENTIONS = {
         smooth="exp",
         effective_order=True,
         skips_blank=True,
+        repairs=True,
     ),
     "papineni": Convention("Papineni et al. 2002", tokenize="none", lowercase=True),
     "sacrebleu": Convention("sacreBLEU 2", smooth="exp", effective_sentences=True),
@@ -74,6 +79,23 @@ CONVENTIONS = {
         tokenize="none",
         smooth="epsilon",
         scores_no_match=True,
+    ),
+    "llamafactory": Convention(
+        "LLaMA-Factory's bleu-4",
+        tokenize="char-space",
+        smooth="exp",
+        aggregate="mean",
+        like_nltk=True,
+        decimals=4,
+    ),
+    "codexglue": Convention(
+        "CodeXGLUE's smoothed BLEU-4, for code summaries",
+        tokenize="alnum",
+        lowercase=True,
+        smooth="add-k",
+        ref_length="shortest",
+        aggregate="mean",
+        like_codexglue=True,
     ),
 }
 

@@ -6,18 +6,17 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
-from parbleu.counting.chooser import BY_ROW, EVERY_CHOICE, Chooser
+from parbleu.counting.chooser import BY_ROW, EVERY_CHOICE, SPACED_OPENING, Chooser
 from parbleu.counting.engine import Engine
 from parbleu.counting.stats import Stats
-from parbleu.counting.uncut import uncut_notices
 from parbleu.errors import InputError, Notify, warn
 from parbleu.metrics.results import Result
 from parbleu.metrics.scorer import Scorer
 from parbleu.metrics.signature import Signature
 from parbleu.metrics.spec import Spec
-from parbleu.segments.checks import Names, Notice, deliver, notices
+from parbleu.segments.checks import Names, Notice, deliver, notices, notices_of_row
 from parbleu.segments.columns import as_column
-from parbleu.segments.findings import Findings
+from parbleu.segments.findings import Findings, Found
 from parbleu.segments.rows import Rows, corpus_rows, sentence_rows
 
 if TYPE_CHECKING:
@@ -34,6 +33,10 @@ class Metric(Generic[R]):
     """
 
     name: str
+    convention: str
+    normalize: bool
+    strip: bool | None
+    aggregate: str
     higher_is_better: ClassVar[bool] = True
     range: ClassVar[tuple[float, float]] = (0, 100)
 
@@ -72,7 +75,7 @@ class Metric(Generic[R]):
 
     def _count_with(self, chooser: Chooser) -> None:
         """End `__init__` with this."""
-        self._chooser, self._scorer = chooser, Scorer(self.name, chooser, self._fields)
+        self._chooser, self._scorer = chooser, Scorer(type(self).__name__, chooser, self._fields)
         self._is_frozen = True
 
     def _fields(self, tokenizers: Sequence[str], is_sentence: bool) -> dict[str, Any]:
@@ -115,10 +118,13 @@ class AdditiveMetric(Metric[R]):
     def sentence(self, hypothesis: Any, references: Any) -> R:
         """Score one hypothesis against one reference or a list of them."""
         rows, chooser = sentence_rows(hypothesis, references), self._chooser
-        total = (chooser.by_row if rows.is_text else chooser.for_tokens).count_plain_row(rows)
-        if total is None:
+        plain = (chooser.by_row if rows.is_text else chooser.for_tokens).count_plain_row(rows)
+        if plain is None:
             return self._reviewed(self._result(self, self._scorer.count(rows)[0], True))
-        return self._result(self, Stats(self._scorer.identity, rows.is_text, {BY_ROW: total}), True)
+        if plain[1]:
+            deliver(notices_of_row(plain[1], chooser.method.may_refuse), warn)
+        stats = Stats(self._scorer.identity, rows.is_text, {BY_ROW: plain[0]})
+        return self._result(self, stats, True)
 
     def sentences(self, hypotheses: Any, references: Any) -> Scores:
         """A score for each segment."""
@@ -174,24 +180,68 @@ def result_for(metric: Metric[R], rows: Rows) -> R:
 
 
 def notices_for(
-    metric: Metric[Any], stats: Stats, by_system: Sequence[Findings], names: Names
+    metric: Metric[Any],
+    stats: Stats,
+    by_system: Sequence[Findings],
+    names: Names,
+    own_stats: Sequence[Stats] = (),
 ) -> Iterator[Notice]:
-    """`stats` are any one system's: they tell of the references."""
-    yield from notices(by_system, stats.tally.segments, names, metric._chooser.expects_tokens)
-    yield from uncut_notices(metric._chooser, stats, metric._given.get("lang"))
+    """`stats` are any one system's; `own_stats` has each one's, where there are several."""
+
+    def effect(system: int, found: Found) -> str:
+        if not isinstance(metric, AdditiveMetric):
+            return ""
+        plain = metric.replace(plain_punctuation=True)._scorer
+        change = metric._scorer.change_under(
+            plain, own_stats[system] if own_stats else stats, found
+        )
+        return f", and would move {metric.name} by about {change:+.1f}"
+
+    yield from notices(
+        by_system, stats.tally.segments, names, metric._scorer.method.may_refuse, effect
+    )
+    for choice in stats.lacking() if metric._chooser.is_auto else ():
+        yield Notice(
+            "opening",
+            f"The input opened with over {SPACED_OPENING:,} rows in a script with spaces and could "
+            "not be read again, so each row was cut by its own script. Published scores cut all "
+            f"by {choice[0]}: for that, name the tokenizer, or shuffle the rows.",
+        )
 
 
 def review(metric: Metric[Any], stats: Stats, notify: Notify = warn) -> None:
-    if stats.findings or stats.tally.unspaced_rows:
+    if stats.findings:
         deliver(notices_for(metric, stats, [stats.findings], Names()), notify)
+
+
+def settings_named(name: str, kind: type[Metric[Any]]) -> dict[str, Any] | None:
+    """What a name such as bleu-2, chrF++ or TER-mean sets. None if it is another metric's."""
+    own, fields = re.sub(r"(?i)-mean$", "", name), kind._spec.fields
+    if not re.fullmatch(kind._spec.name, own, re.IGNORECASE) or (
+        own != name and "agg" not in fields
+    ):
+        return None
+    settings = fields["metric"](own) if "metric" in fields else {}
+    return settings | ({} if own == name else {"aggregate": "mean"})
 
 
 def settings_in(signature: Signature, kind: type[Metric[Any]]) -> dict[str, Any]:
     """A signature that names no convention is sacreBLEU's."""
     name = signature.get("metric")
-    if name and not re.fullmatch(kind._spec.name, name, re.IGNORECASE):
+    named = settings_named(name, kind) if name else {}
+    if named is None:
         raise InputError(f"That is a signature of {name:.40}, not of {kind.__name__}.")
-    return {"convention": "sacrebleu"} | signature.settings(kind._spec.fields, kind.__name__)
+    fields = Signature({key: value for key, value in signature.items() if key != "metric"})
+    settings = {
+        "convention": "sacrebleu",
+        **named,
+        **fields.settings(kind._spec.fields, kind.__name__),
+    }
+    return (
+        {**kind._spec.when_unsigned, **settings}
+        if settings["convention"] == "default"
+        else settings
+    )
 
 
 def _rebuild(kind: type[Metric[R]], settings: dict[str, Any]) -> Metric[R]:

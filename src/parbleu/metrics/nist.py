@@ -9,10 +9,10 @@ from typing import Any
 from parbleu.counting.stats import Stats
 from parbleu.errors import InputError
 from parbleu.metrics import bleu
+from parbleu.metrics.bleu_spec import CUTTING_SPEC
 from parbleu.metrics.checked import UNSET, PadIds
 from parbleu.metrics.metric import Metric, scorer_of
 from parbleu.metrics.results import Result
-from parbleu.metrics.spec import Spec
 from parbleu.segments.rows import Rows
 from parbleu.tokenizers import Split, Style, get_tokenizer
 
@@ -52,7 +52,7 @@ class NIST(Metric[NISTResult]):
 
     name = "NIST"
     range = (0, math.inf)
-    _spec = Spec("nist", bleu.CUTTING_FLAGS, bleu.CUTTING_FIELDS, bleu.CONVENTION_NAMES)
+    _spec = CUTTING_SPEC._replace(name="nist")
     _overridden = bleu.BLEU._overridden
 
     def __init__(
@@ -64,19 +64,24 @@ class NIST(Metric[NISTResult]):
         lowercase: bool | None = None,
         normalize: bool | None = None,
         strip: bool | None = None,
+        word_breaks: bool | None = None,
+        plain_punctuation: bool = False,
         max_order: int = 5,
         pad_id: PadIds = UNSET,
         eos_id: int | Sequence[int] | None = None,
         threads: int | None = None,
     ) -> None:
-        self._cutting = bleu.BLEU(
-            **{**self._given, "convention": convention, "max_order": max_order}
-        )
+        own: dict[str, Any] = {
+            "convention": convention,
+            "max_order": max_order,
+            "aggregate": "corpus",
+        }
+        self._cutting = bleu.BLEU(**self._given | own)
         self._count_with(scorer_of(self._cutting).chooser)
 
     def _fields(self, tokenizers: Sequence[str], is_sentence: bool) -> dict[str, Any]:
         fields = self._cutting._fields(tokenizers, is_sentence)
-        return {"metric": "NIST", **fields, **dict.fromkeys(["eff", "smooth", "reflen"])}
+        return {"metric": "NIST", **fields, **dict.fromkeys(["eff", "smooth", "reflen", "agg"])}
 
     def _score_rows(self, rows: Rows) -> NISTResult:
         if not rows:

@@ -1,13 +1,13 @@
 """Every metric, and the ways that callers name one: an object, a name or a signature."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from parbleu.errors import InputError
 from parbleu.metrics.bleu import BLEU
 from parbleu.metrics.chrf import CHRF
-from parbleu.metrics.metric import AdditiveMetric, Metric, settings_in, spec_of
+from parbleu.metrics.metric import AdditiveMetric, Metric, settings_in, settings_named, spec_of
 from parbleu.metrics.nist import NIST
 from parbleu.metrics.signature import Signature
 from parbleu.metrics.ter import TER
@@ -26,15 +26,20 @@ def additive_names() -> list[str]:
     return [name for name, kind in METRICS.items() if issubclass(kind, AdditiveMetric)]
 
 
+def look_up(name: str) -> tuple[str, dict[str, Any]] | None:
+    """The metric and the settings that a name such as ter, bleu-2 or chrf++ stands for."""
+    named = ((key, settings_named(name, kind)) for key, kind in METRICS.items())
+    return next(((key, settings) for key, settings in named if settings is not None), None)
+
+
 def as_metric(metric: Any) -> AdditiveMetric[Any]:
     """One whose counts add. None stands for BLEU."""
-    name = "bleu" if metric is None else metric
-    if isinstance(name, str) and name.lower() in METRICS:
-        metric = _default(name.lower())
+    if metric is None or isinstance(metric, str):
+        metric = _named(metric or "bleu") or metric
     if not isinstance(metric, AdditiveMetric):
         raise InputError(
-            f"This takes a metric whose counts add over segments: {', '.join(additive_names())}, "
-            f"or an object such as BLEU(), not {getattr(metric, 'name', metric)!r:.60}."
+            f"This takes a metric whose counts add: {', '.join(additive_names())}, "
+            f"bleu-2 or an object such as BLEU(), not {getattr(metric, 'name', metric)!r:.60}."
         )
     return metric
 
@@ -61,6 +66,7 @@ def name_signed(signature: Signature) -> str:
     raise errors[max(errors)]
 
 
-@cache
-def _default(name: str) -> Metric[Any]:
-    return METRICS[name]()
+@lru_cache(maxsize=64)
+def _named(name: str) -> Metric[Any] | None:
+    found = look_up(name)
+    return found and METRICS[found[0]](**found[1])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar, Self
 
+from parbleu.core.formulas import MeanFormula
 from parbleu.counting.stats import Stats
 from parbleu.metrics.scorer import Scorer
 from parbleu.metrics.signature import Signature
@@ -20,6 +21,13 @@ class Result:
         method, self._counts = metric._scorer.method, stats.counts
         formula = method.sentence_formula if is_sentence else method.formula
         self.score: float = formula.score(self._counts)
+        if type(formula) is MeanFormula:
+            self._counts = self._counts[: formula.sentence.width]
+
+    @property
+    def is_mean(self) -> bool:
+        """Whether the score is a mean of sentence scores, which summed counts do not explain."""
+        return not self._is_sentence and type(self.metric._scorer.method.formula) is MeanFormula
 
     @property
     def name(self) -> str:
@@ -39,10 +47,12 @@ class Result:
         return str(self.signature_fields)
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("name", "score", *self.FIELDS, "signature")}
+        fields = ("segments",) if self.is_mean else self.FIELDS
+        return {name: getattr(self, name) for name in ("name", "score", *fields, "signature")}
 
     def format(self, width: int = 2) -> str:
-        return f"{self.name} = {self.score:.{width}f}"
+        mean = f" (the mean of {self.segments:,} sentence scores)" if self.is_mean else ""
+        return f"{self.name} = {self.score:.{width}f}{mean}"
 
     def __float__(self) -> float:
         return self.score

@@ -8,7 +8,9 @@ from typing import Any
 from parbleu.counting.chooser import Chooser
 from parbleu.counting.engine import Keep
 from parbleu.counting.stats import Stats
+from parbleu.counting.tally import TALLY_SIZE
 from parbleu.metrics.signature import Signature
+from parbleu.segments.findings import Found
 from parbleu.segments.rows import Rows
 
 
@@ -36,6 +38,18 @@ class Scorer:
     def signature(self, stats: Stats, is_sentence: bool = False) -> Signature:
         fields = self._settings(self.tokenizers(stats), is_sentence)
         return Signature(nrefs=stats.tally.nrefs, **fields)
+
+    def change_under(self, other: Scorer, stats: Stats, found: Found) -> float:
+        """About how far the score would move if the rows found were counted as `other` counts."""
+        _, hypotheses, *references = zip(*found.sample, strict=True)
+        rows, scale = Rows(hypotheses, list(references), True), found.rows / len(found.sample)
+        ours, theirs = (
+            one.chooser.engine(stats.choice, True).count(rows).total[TALLY_SIZE:]
+            for one in (self, other)
+        )
+        counts = zip(stats.counts, ours, theirs, strict=True)
+        moved = [max(round(count + scale * (new - old)), 0) for count, old, new in counts]
+        return self.method.formula.score(moved) - self.method.formula.score(stats.counts)
 
     def score_rows(self, counts: Any, *, is_sentence: bool = False) -> Any:
         """A NumPy array with a score for each row of a matrix of counts."""

@@ -13,7 +13,7 @@ FieldReader = Callable[[str], dict[str, Any]]  # from a field's value to setting
 
 # Facts about the data or a significance test, in long and short form; no setting follows from them.
 _NOT_SETTINGS = (
-    *("metric", "version", "v", "nrefs", "numrefs", "#", "bs", "ar", "seed", "rs"),
+    *("version", "v", "nrefs", "numrefs", "#", "bs", "ar", "seed", "rs"),
     *("adjust", "unit", "runs", "level"),
     *("lang", "l", "test", "t", "origlang", "o", "subset", "S"),
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, Literal, NamedTuple
 
-from parbleu.metrics.signature import FieldReader, reads, reads_list, reads_switch
+from parbleu.metrics.signature import FieldReader, reads_list
 
 
 class Flag(NamedTuple):
@@ -24,6 +24,8 @@ class Spec(NamedTuple):
     flags: tuple[Flag, ...]
     fields: Mapping[str, FieldReader]
     conventions: tuple[str, ...] = ("default", "sacrebleu")
+    # Under the default convention, what it means if the field of a setting is absent.
+    when_unsigned: Mapping[str, Any] = {}
 
 
 LANG = Flag(
@@ -33,13 +35,4 @@ LANG = Flag(
     str,
     "PAIR",
 )
-TEXT_FLAGS = (
-    Flag("--normalize", "normalize", "compare text in Unicode's NFC", "either"),
-    Flag("--strip", "strip", "remove subword marks, special tokens and <think> blocks"),
-)
-TEXT_FIELDS = {
-    "conv": reads("convention"),
-    "nfc": reads_switch("normalize"),
-    "strip": reads_switch("strip"),
-}
 ID_FIELDS = {"pad": reads_list("pad_id", int), "eos": reads_list("eos_id", int)}

@@ -10,15 +10,21 @@ from typing import Any
 from parbleu.core.counters import TerCounter
 from parbleu.core.formulas import TerCounts, TerFormula, mean_length
 from parbleu.counting.chooser import Chooser
-from parbleu.counting.engine import Method
 from parbleu.metrics import checked
 from parbleu.metrics.checked import UNSET, PadIds
-from parbleu.metrics.conventions import get_convention
+from parbleu.metrics.common import (
+    AGGREGATE,
+    AGGREGATE_FIELD,
+    COMMON_FIELDS,
+    TEXT_FLAGS,
+    WHEN_UNSIGNED,
+    common_settings,
+)
 from parbleu.metrics.metric import AdditiveMetric
 from parbleu.metrics.results import Result
 from parbleu.metrics.signature import reads_switch
-from parbleu.metrics.spec import ID_FIELDS, LANG, TEXT_FIELDS, TEXT_FLAGS, Flag, Spec
-from parbleu.tokenizers import Style, Tokenizer, languages
+from parbleu.metrics.spec import ID_FIELDS, LANG, Flag, Spec
+from parbleu.tokenizers import Tokenizer, languages
 from parbleu.tokenizers.tercom import tercom
 
 
@@ -42,8 +48,10 @@ _FLAGS = (
     Flag("--ter-no-punct", "no_punct", "drop punctuation"),
     Flag("--ter-normalized", "normalized", "split off punctuation", "either"),
     Flag("--ter-asian-support", "asian_support", _BY_SCRIPT, "either"),
+    Flag("--ter-beam", "beam", "trust Tercom's beam even where plain edits are fewer", "either"),
     LANG,
     *TEXT_FLAGS,
+    AGGREGATE,
 )
 _FIELDS = {
     "case c": reads_switch("case_sensitive", yes_means=False),
@@ -51,7 +59,9 @@ _FIELDS = {
     "norm nr": _unless_mixed("normalized"),
     "punct pn": reads_switch("no_punct", yes_means=False),
     "asian as": _unless_mixed("asian_support"),
-    **TEXT_FIELDS,
+    "beam": reads_switch("beam"),
+    **COMMON_FIELDS,
+    **AGGREGATE_FIELD,
     **ID_FIELDS,
 }
 
@@ -83,17 +93,17 @@ class TER(AdditiveMetric[TERResult]):
         case_sensitive: Keep case.
         lang: The target language or pair, which then makes that choice.
         normalize: Compare text in Unicode's NFC.
-        strip: As for `BLEU`.
+        beam: Keep the count that Tercom's beam finds, even if the plain edit distance is lower.
+        strip, word_breaks, plain_punctuation, aggregate: As for `BLEU`.
         pad_id: Token ids to drop. A rectangular array needs it; None says there is no padding.
         eos_id: Token ids that end a segment.
         threads: At most this many; by default, every usable core. Never changes a result.
     """
 
-    name = "TER"
     higher_is_better = False
     range = (0, math.inf)
     _result = TERResult
-    _spec = Spec("ter", _FLAGS, _FIELDS)
+    _spec = Spec("ter", _FLAGS, _FIELDS, when_unsigned=WHEN_UNSIGNED | {"beam": True})
 
     def __init__(
         self,
@@ -105,56 +115,53 @@ class TER(AdditiveMetric[TERResult]):
         case_sensitive: bool = False,
         lang: str | None = None,
         normalize: bool | None = None,
+        beam: bool | None = None,
         strip: bool | None = None,
+        word_breaks: bool | None = None,
+        plain_punctuation: bool = False,
+        aggregate: str | None = None,
         pad_id: PadIds = UNSET,
         eos_id: int | Sequence[int] | None = None,
         threads: int | None = None,
     ) -> None:
-        tool = get_convention(convention, self._spec.conventions)
-        self.convention = convention
+        common = self._common = common_settings(
+            self._spec, convention, normalize, strip, word_breaks, plain_punctuation, aggregate
+        )
+        vars(self).update(common._asdict())
+        self.name = common.named("TER")
         self.normalized = checked.flag("normalized", normalized)
         self.no_punct = checked.flag("no_punct", no_punct)
         self.asian_support = checked.flag("asian_support", asian_support)
         self.case_sensitive = checked.flag("case_sensitive", case_sensitive)
-        self.normalize = checked.flag("normalize", normalize, tool.normalize)
-        self.strip = checked.flag("strip", strip)
+        self.beam = checked.flag("beam", beam, not common.tool.repairs)
+        style = common.style(not self.case_sensitive)
 
-        ids = checked.id_settings(
+        def in_place_of(name: str | None) -> Tokenizer:
+            """What TER uses where BLEU would use that tokenizer."""
+            splits = name in ("zh", "ja-mecab", "char")
+            normalizes, asian = self.normalized or splits, self.asian_support or splits
+            return tercom(style, normalizes, self.no_punct, asian, not common.tool.repairs)
+
+        # Asking for Asian support alone must not turn off what would have been chosen anyway.
+        may_split = common.tool.repairs and False not in (asian_support, normalized)
+        choice = ("auto" if lang is None else languages.for_language(lang)) if may_split else None
+        signs = ["danda"]
+        if choice != "auto" and in_place_of(choice).name == "tercom":
+            signs.append("uncut by lang" if may_split else "uncut by TER")
+        ids = common.id_settings(
             pad_id,
             eos_id,
             normalized=normalized,
             no_punct=no_punct,
             asian_support=asian_support,
             lang=lang,
-            normalize=normalize and not tool.normalize,
-            strip=strip,
         )
-        formula, counter = TerFormula(), partial(TerCounter, TerFormula())
-        method = Method(
-            counter,
-            formula,
-            formula,
-            tool.skips_blank,
-            self.strip,
-            ids,
-            checked.threads(threads),
-            50,
+        formula = TerFormula()
+        method = common.method(
+            partial(TerCounter, formula, self.beam), formula, formula, signs, ids, threads
         )
-        style = Style(not self.case_sensitive, self.normalize)
-
-        def in_place_of(name: str | None) -> Tokenizer:
-            """What TER uses where BLEU would use that tokenizer."""
-            splits = name in ("zh", "ja-mecab", "char")
-            normalizes, asian = self.normalized or splits, self.asian_support or splits
-            return tercom(style, normalizes, self.no_punct, asian, convention == "sacrebleu")
-
-        # Asking for Asian support alone must not turn off what would have been chosen anyway.
-        if convention != "default" or False in (asian_support, normalized):
-            self._count_with(Chooser(method, in_place_of(None), style))
-        elif lang is None:
-            self._count_with(Chooser(method, in_place_of, style))
-        else:
-            self._count_with(Chooser(method, in_place_of(languages.for_language(lang)), style))
+        tokenizer = in_place_of if choice == "auto" else in_place_of(choice)
+        self._count_with(Chooser(method._replace(cost=50), tokenizer, style))
 
     def _fields(self, tokenizers: Sequence[str], is_sentence: bool) -> dict[str, Any]:
         fields: dict[str, Any] = {"case": "mixed" if self.case_sensitive else "lc", "tok": "given"}
@@ -162,8 +169,4 @@ class TER(AdditiveMetric[TERResult]):
             splits = "mixed" if len(tokenizers) > 1 else "tercom-asian" in tokenizers
             fields |= {"tok": "tercom", "norm": self.normalized or splits}
             fields |= {"punct": not self.no_punct, "asian": self.asian_support or splits}
-        return fields | {
-            "nfc": self.normalize,
-            "strip": self.strip or None,
-            "conv": self.convention,
-        }
+        return {**fields, "beam": None if self.beam else False, **self._common.fields()}

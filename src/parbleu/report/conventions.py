@@ -19,11 +19,14 @@ _OPTIONS = {
     "ref_length": "--ref-length",
     "max_order": "--max-order",
     "weights": "--weights",
+    "aggregate": "--aggregate",
 }
 _SWITCHES = {
     "lowercase": ("--no-lowercase", "-lc"),
     "effective_order": ("--no-effective-order", "--effective-order"),
     "strip": ("--no-strip", "--strip"),
+    "word_breaks": ("--no-word-breaks", "--word-breaks"),
+    "plain_punctuation": ("", "--plain-punctuation"),
     "normalize": ("--no-normalize", "--normalize"),
 }
 
@@ -64,11 +67,10 @@ def matches_table(matches: Sequence[Match]) -> Tabular:
 
 def _match_row(match: Match) -> tuple[Value, ...]:
     decimals = len(match.published.replace(",", ".").partition(".")[2].rstrip(" %")) + 2
-    flags = [*_flags(match.settings), *(["-sl"] if match.is_sentence_mean else [])]
     return (
         Figure(f"{match.score * match.scale / 100:.{decimals}f}"),
         "mean of sentences" if match.is_sentence_mean else "corpus",
-        shlex.join(flags),
+        shlex.join(_flags(match.settings)),
         ", ".join(match.also),
     )
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from _thread import allocate_lock
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Generic, Self
 
 from parbleu.counting.stats import Stats
@@ -76,3 +76,9 @@ def notice_once(notices: Iterable[Notice], noticed: set[str]) -> None:
     new = [notice for notice in notices if notice.refuses or notice.cause not in noticed]
     noticed.update(notice.cause for notice in new)
     deliver(new, warn)
+
+
+def notices_in_training(metric: AdditiveMetric[Any], stats: Stats, name: str) -> Iterator[Notice]:
+    """Nothing that a model writes may stop a run. Only a wrong setting does."""
+    for notice in notices_for(metric, stats, [stats.findings], Names([name])):
+        yield notice._replace(refuses=notice.refuses and "lang" in notice.cause)

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from parbleu.core.batch import as_sequence, references_in
+from parbleu.segments.columns import cells, take
 from parbleu.segments.rows import Rows
 
 HYPOTHESES, REFERENCES = -2, -1  # a side; from 0 up, a side is one column of references
+_SAMPLE_ROWS = 200
 
 
 class Found(NamedTuple):
@@ -17,22 +20,31 @@ class Found(NamedTuple):
     position: int
     name: Any  # what that row is called, if not by its position
     text: str
+    sample: tuple[tuple[Any, ...], ...] = ()  # the first rows: a position, and then their cells
 
 
 Findings = dict[tuple[str, int], Found]  # by cause and side
 
 
-def found_in(rows: Rows, side: int, positions: Sequence[int]) -> Found:
+def found_in(rows: Rows, side: int, positions: Sequence[int], sampled: bool = False) -> Found:
     first = positions[0]
     if side == HYPOTHESES:
-        text = rows.hypotheses[first]
+        segments = [rows.hypotheses[first]]
     else:
-        shown = rows if side == REFERENCES else rows.holding((), [rows.references[side]], True)
-        text = " ".join(shown.references_of(first))
+        columns = rows.references if side == REFERENCES else [rows.references[side]]
+        segments = [one for column in columns for one in references_in(column[first], rows.is_text)]
+    text = " ".join(
+        one if isinstance(one, str) else " ".join(as_sequence(one) or ()) for one in segments
+    )
     excerpt = text if len(text) <= 70 else f"{text[:35]}…{text[-30:]}"
-    return Found(
+    found = Found(
         len(positions), first, None if rows.numbers is None else rows.numbers[first], excerpt
     )
+    if not sampled:
+        return found
+    some = positions[:_SAMPLE_ROWS]
+    sides = [cells(take(column, some)) for column in (rows.hypotheses, *rows.references)]
+    return found._replace(sample=tuple(zip([row - first for row in some], *sides, strict=True)))
 
 
 def added(earlier: Findings, later: Findings, offset: int = 0) -> Findings:
@@ -41,7 +53,16 @@ def added(earlier: Findings, later: Findings, offset: int = 0) -> Findings:
     for key, found in later.items():
         found = found._replace(position=found.position + offset)
         if key in total:
-            first = min(total[key], found, key=lambda one: one.position)
-            found = first._replace(rows=total[key].rows + found.rows)
+            first, second = sorted([total[key], found], key=lambda one: one.position)
+            found = first._replace(rows=first.rows + second.rows, sample=_sampled(first, second))
         total[key] = found
     return total
+
+
+def _sampled(first: Found, second: Found) -> tuple[tuple[Any, ...], ...]:
+    """A sample's positions count from its finding's own, so an offset leaves them as they are."""
+    gap = second.position - first.position
+    if len(first.sample) == _SAMPLE_ROWS and first.sample[-1][0] < gap:
+        return first.sample
+    moved = [(position + gap, *row) for position, *row in second.sample]
+    return tuple(sorted([*first.sample, *moved], key=lambda row: row[0])[:_SAMPLE_ROWS])

@@ -1,4 +1,4 @@
-"""Notices for nested lists that have a valid reading, but were probably meant another way."""
+"""Nested lists that have a valid reading, but were probably meant another way."""
 
 from __future__ import annotations
 
@@ -6,46 +6,73 @@ from collections.abc import Sequence
 from itertools import permutations
 from typing import Any
 
-from parbleu.errors import warn
+from parbleu.core.batch import as_sequence
+from parbleu.errors import InputError, warn
 from parbleu.segments.columns import Column
 
 _SAMPLE = 8
 _LONGEST_UNSPACED_WORD = 4
+_AS_THEY_ARE = (
+    "If they are meant as they are, pass parbleu.References(references) to a corpus call."
+)
 
 
-def warn_of_layout(hypotheses: Column, references: Column, is_text: bool) -> None:
-    if not isinstance(hypotheses, (tuple, list)) or not isinstance(references, (tuple, list)):
+def check_layout(hypotheses: Column, references: Column, is_text: bool) -> None:
+    if not isinstance(references, (tuple, list)):
         return
-    if isinstance(references[0], (list, tuple)):
-        warn_of_words(hypotheses[0], references[0], is_text)
-        if is_text and _looks_transposed(hypotheses, references):
+    if isinstance(references[0], str):
+        if (
+            are_words(references)
+            and isinstance(hypotheses, (tuple, list))
+            and are_words(hypotheses)
+        ):
             warn(
-                "The references are square, and fit the hypotheses better when transposed. They "
-                "were read with references[i] belonging to hypotheses[i]; for sacreBLEU's layout, "
-                "pass list(zip(*references))."
+                "Every segment is a single word. If these are the tokens of one sentence, call "
+                "sentence_bleu(hypothesis, references)."
             )
-    elif are_words(hypotheses) and are_words(references):
-        warn(
-            "Every segment is a single word. If these are the tokens of one sentence, call "
-            "sentence_bleu(hypothesis, references)."
+        return
+    sample = range(min(len(references), _SAMPLE if is_text else 1))
+    check_words([(hypotheses[row], as_sequence(references[row]) or ()) for row in sample], is_text)
+    if is_text and _looks_transposed(hypotheses, references):
+        raise InputError(
+            "The references are square, and fit the hypotheses better when transposed. "
+            "references[i] belongs to hypotheses[i]; from sacreBLEU's layout, pass "
+            f"list(zip(*references)). {_AS_THEY_ARE}"
         )
 
 
-def warn_of_words(hypothesis: Any, references: Sequence[Any], is_text: bool) -> None:
-    """Words where texts are expected, or the reverse."""
-    if is_text:
-        if are_words(references) and isinstance(hypothesis, str) and _is_phrase(hypothesis):
-            warn(
-                f"Each of {list(references)!r:.50} was read as a whole reference. If they are the "
-                "words of one, join them with spaces."
+def check_words(rows: Sequence[tuple[Any, Sequence[Any]]], is_text: bool) -> None:
+    """Words where texts are expected, or the reverse. A row is a hypothesis and its references."""
+    hypothesis, references = rows[0]
+    if not is_text:
+        first = references[0] if references and isinstance(references[0], str) else ""
+        if " " in first.strip() or (len(references) == 1 and _is_phrase(first)):
+            message = (
+                f"The hypothesis is a list, so {first!r:.50} would be one token. For text, pass "
+                "the hypothesis as a string; for a corpus, call corpus_bleu."
             )
+            if len(as_sequence(hypothesis) or ()) == 1:
+                raise InputError(f"{message} {_AS_THEY_ARE}")
+            warn(message)
         return
-    first = references[0] if references and isinstance(references[0], str) else ""
-    if " " in first.strip() or (len(references) == 1 and _is_phrase(first)):
-        warn(
-            f"The hypothesis is a list, so {first!r:.50} was read as one token. For text, "
-            "pass the hypothesis as a string; for a corpus, call corpus_bleu."
+    split = [
+        row for row in rows if are_words(row[1]) and isinstance(row[0], str) and _is_phrase(row[0])
+    ]
+    if 2 * len(split) > len(rows):
+        message = (
+            f"Each of {list(split[0][1])!r:.50} would be a whole reference. If they are the words "
+            "of one, join them with spaces, or split the hypotheses too."
         )
+        if 2 * sum(_spell_a_sentence(*row) for row in split) > len(split):
+            raise InputError(f"{message} {_AS_THEY_ARE}")
+        warn(message)
+
+
+def _spell_a_sentence(hypothesis: str, words: Sequence[str]) -> bool:
+    """Of a question's short answers, an output has one or so; of a sentence's words, several."""
+    text = hypothesis.casefold()
+    own = set(text.split()) if " " in text else text
+    return sum(word in own for word in set(map(str.casefold, words))) > 1
 
 
 def _is_phrase(text: str) -> bool:
@@ -59,7 +86,7 @@ def are_words(segments: Sequence[Any]) -> bool:
     )
 
 
-def _looks_transposed(hypotheses: Sequence[Any], references: Sequence[Any]) -> bool:
+def _looks_transposed(hypotheses: Column, references: Sequence[Any]) -> bool:
     size = min(len(hypotheses), _SAMPLE)
     if not all(
         isinstance(row, (list, tuple)) and len(row) == len(hypotheses) for row in references[:size]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from parbleu.core.batch import as_sequence, references_in
@@ -9,19 +11,17 @@ from parbleu.errors import InputError, warn
 from parbleu.segments.columns import Column, IdColumn
 from parbleu.segments.rows import Rows
 
-_IGNORED_LABEL = -100  # what PyTorch's losses skip, and so what labels are padded with
-_RUN = 4
-_SAMPLE = 8
-_CURE = (
-    "Pass pad_id=tokenizer.pad_token_id (several, such as [0, -100], are fine), "
-    "or pad_id=None if there is no padding."
-)
+_RUN = 3
+_SAMPLE = 16
+_CURE = "Pass pad_id=tokenizer.pad_token_id, or eos_token_id for a tokenizer that has none"
 
 
 class IdSettings(NamedTuple):
     pad_ids: tuple[int, ...] | None = ()  # None: the caller has not said whether there is padding
     eos_ids: tuple[int, ...] = ()
     only_for_text: str | None = None  # a setting of the caller's that means nothing for ids
+    repairs: bool = False  # negative ids are padding, and other padding is refused
+    is_vouched_for: bool = True  # the caller insists that there is no padding
 
 
 def check(rows: Rows, settings: IdSettings, is_first_batch: bool, has_ids: bool) -> None:
@@ -33,40 +33,42 @@ def check(rows: Rows, settings: IdSettings, is_first_batch: bool, has_ids: bool)
             f"{settings.only_for_text} only suits text, and these are token ids. "
             "Decode them first, or do without it."
         )
-    if has_ids and is_first_batch and settings.pad_ids is None and not settings.eos_ids:
-        _check_rows(rows.hypotheses, rows.references[0])
+    if has_ids and is_first_batch and not (settings.eos_ids or settings.is_vouched_for):
+        _check_references(rows.references[0], settings)
 
 
 def check_arrays(settings: IdSettings, *columns: Column) -> None:
-    for column in columns:
-        if type(column) is IdColumn:
-            _check_array(column.ids, settings.pad_ids, bool(settings.eos_ids))
-
-
-def _check_array(ids: Any, pad_ids: tuple[int, ...] | None, has_end: bool) -> None:
-    if pad_ids is None:
+    if settings.pad_ids is None and IdColumn in map(type, columns):
         raise InputError(
-            f"A rectangular array of ids needs pad_id, or its padding would match as words. {_CURE}"
+            "A rectangular array of ids needs pad_id, or its padding would match as words. "
+            f"{_CURE}; or pad_id=None if there is no padding."
         )
-    if not has_end and _IGNORED_LABEL not in pad_ids and _IGNORED_LABEL in ids[..., -1:]:
-        warn(f"Rows end in {_IGNORED_LABEL}, which counts as a token unless it is in pad_id.")
 
 
-def _check_rows(hypotheses: Column, references: Column) -> None:
-    """For ids with no `pad_id` that come row by row, as in `list(tensor)` or `tensor.tolist()`."""
-    for row in range(min(len(hypotheses), _SAMPLE)):
-        hypothesis = hypotheses[row]
-        if _share_a_run(hypothesis, next(iter(references_in(references[row], False)), None)):
-            message = f"Row {row} looks padded, and padding would match as words. {_CURE}"
-            if not isinstance(hypothesis, (list, tuple)):
+def _check_references(references: Column, settings: IdSettings) -> None:
+    """Only references tell: a hypothesis that ends in a run may be a model that loops."""
+    sample = range(0, len(references), len(references) // _SAMPLE + 1)
+    rows = (as_sequence(references_in(references[row], False)[0]) or () for row in sample)
+    runs = Counter(token for ids in rows for token in _padding_of(ids))
+    for token, count in runs.items():
+        # A negative id is dropped in any case, but it shows that the hypotheses are padded too.
+        is_dropped = settings.pad_ids and (
+            token in settings.pad_ids or (settings.repairs and token < 0)
+        )
+        if not is_dropped and 4 * count >= len(sample):
+            message = (
+                f"The references look padded with {token}, and padding would count as words. "
+                f"{_CURE}; or pad_id=[] if these ids are meant."
+            )
+            if settings.repairs:
                 raise InputError(message)
             warn(message)
-            return
 
 
-def _share_a_run(hypothesis: Any, reference: Any) -> bool:
-    """Whether both end in a run of one and the same id, or both start with one."""
-    ours, theirs = as_sequence(hypothesis) or (), as_sequence(reference) or ()
-    if min(len(ours), len(theirs)) <= _RUN:
-        return False
-    return any(len({*ours[end], *theirs[end]}) == 1 for end in (slice(_RUN), slice(-_RUN, None)))
+def _padding_of(ids: tuple[Any, ...]) -> Iterator[int]:
+    """An id that fills one end of the row, and is nowhere else in it."""
+    for row in (ids, ids[::-1]) if ids and isinstance(ids[0], int) else ():
+        token = row[-1]
+        run = len(row) - row.index(token)
+        if token < 0 or (_RUN <= run < len(row) and row.count(token) == run):
+            yield token

@@ -6,12 +6,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from parbleu.core.batch import BadRowError, as_sequence, is_missing, references_in
-from parbleu.core.counters import MAX_TER_TOKENS
+from parbleu.core.counters import MAX_TER_PRODUCT, MAX_TER_TOKENS
 from parbleu.errors import InputError
 from parbleu.segments.columns import Column, IdColumn, as_column, as_columns, take
-from parbleu.segments.layouts import warn_of_layout, warn_of_words
+from parbleu.segments.layouts import check_layout, check_words
 
 KeptCuts = dict[object, list[Column]]  # references as each slow tokenizer cut them
+_ORDER = (
+    "The hypothesis comes first and its references second: for NLTK's order, swap them, or use "
+    "parbleu.compat.nltk."
+)
 
 
 class References:
@@ -102,7 +106,7 @@ def corpus_rows(hypotheses: Any, references: Any) -> Rows:
             f"hypotheses has shape {column.ids.shape}; it needs a row of ids a segment."
         )
     if column and not isinstance(references, References):
-        warn_of_layout(column, rows.references[0], rows.is_text)
+        check_layout(column, rows.references[0], rows.is_text)
     return rows
 
 
@@ -117,7 +121,7 @@ def sentence_rows(hypothesis: Any, references: Any) -> Rows:
             return Rows((hypothesis,), [as_column(references[None], "references")], is_text)
         references = _unspooled(references)
     elif not isinstance(references, str) and (not is_text or len(references) > 2):
-        warn_of_words(hypothesis, references, is_text)
+        check_words([(hypothesis, references)], is_text)
     return Rows((hypothesis,), [(references,)], is_text)
 
 
@@ -155,9 +159,12 @@ def explained(error: BadRowError, rows: Rows) -> InputError:
         message = f"Row {row} has no reference. Give it one, or leave the row out."
     elif problem == "too long for TER":
         message = (
-            f"Row {row} has a segment of {value:,} tokens, and TER's limit is "
-            f"{MAX_TER_TOKENS:,}. Split it into shorter segments."
+            f"Row {row} sets {value[0]:,} tokens against {value[1]:,}. TER's limit is "
+            f"{MAX_TER_PRODUCT:,} for their product, and {MAX_TER_TOKENS:,} for each. "
+            "Split it into shorter segments."
         )
+    elif problem == "tokens" and as_sequence((as_sequence(value) or [None])[0]) is not None:
+        message = f"In row {row}, a list of lists ({shown}) stands for one segment. {_ORDER}"
     elif problem == "tokens":
         message = f"In row {row}, tokens must be all strings or all 64-bit integers; got {shown}."
     elif problem == "ids and words":
@@ -168,7 +175,7 @@ def explained(error: BadRowError, rows: Rows) -> InputError:
         message = (
             f"Row {row} sets tokens against text: the first hypothesis is {kind}, but this "
             f"{problem} is {other} ({shown}). Pass strings on both sides, as in "
-            "sentence_bleu('the cat', 'a cat'), or lists of tokens on both."
+            "sentence_bleu('the cat', 'a cat'), or lists of tokens on both. " + _ORDER
         )
     elif is_missing(value):
         message = f"The hypothesis in row {row} is {shown}. Use '' for an empty output."

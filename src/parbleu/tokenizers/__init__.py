@@ -10,7 +10,6 @@ from parbleu.tokenizers.builtin import RULES, Dialect, Style
 from parbleu.tokenizers.tokenizer import Split, Tokenizer
 
 __all__ = [
-    "AT_SPACES",
     "NAMES",
     "Dialect",
     "Split",
@@ -20,8 +19,7 @@ __all__ = [
     "without_version",
 ]
 
-NAMES = ("auto", "13a", "intl", "zh", "char", "none", *external.LOADERS)
-AT_SPACES = ("13a", "intl", "none", "tercom")  # these cannot cut a script that has none
+NAMES = ("auto", "13a", "intl", "zh", "char", "char-space", "alnum", "none", *external.LOADERS)
 
 
 def get_tokenizer(tokenize: str | Split, style: Style) -> Tokenizer:
@@ -31,16 +29,21 @@ def get_tokenizer(tokenize: str | Split, style: Style) -> Tokenizer:
     if isinstance(tokenize, str) and tokenize.endswith(".model"):
         name, split = external.sentencepiece(tokenize)
         return Tokenizer(name, style, split=split)
+    if isinstance(tokenize, str) and tokenize.startswith("jieba:"):
+        name, split = external.jieba(tokenize.removeprefix("jieba:"))
+        return Tokenizer(name, style, split=split)
     if tokenize not in NAMES[1:]:
         raise InputError(
             f"Unknown tokenizer {tokenize!r}. Choose from {', '.join(NAMES)}, "
-            "the path of a SentencePiece .model file, or (in Python) a function."
+            "jieba:DICTIONARY, the path of a SentencePiece .model file, or (in Python) a function."
         )
     return _named(tokenize, style)
 
 
 def without_version(name: str) -> str:
     """What loads a tokenizer, from its name in a signature."""
+    if name.startswith("jieba-") and "+" in name:  # it had a user's dictionary
+        return name
     published = (known for known in external.LOADERS if known != "spm")  # that marks a local one
     return next((known for known in published if name.startswith(f"{known}-")), name)
 

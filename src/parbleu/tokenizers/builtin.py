@@ -1,13 +1,14 @@
 """The tokenizers that the core runs, each written as the role that it gives a character."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
 from parbleu.core.alphabet import Alphabet
-from parbleu.tokenizers.characters import Description, nfc, script_of, with_nfc, within
-from parbleu.tokenizers.traits import PIVOTS, traits_of
+from parbleu.tokenizers.characters import IDEOGRAPHS, Description, nfc, script_of, with_nfc, within
+from parbleu.tokenizers.traits import PIVOTS, PLAIN_PUNCTUATION, traits_of
 
 Entities = tuple[tuple[str, str], ...]
 
@@ -26,6 +27,8 @@ _ZH_RANGES = (
     *((0x3200, 0x4DB5), (0x4E00, 0x9FBB), (0xF900, 0xFA2D), (0xFA30, 0xFA6A), (0xFA70, 0xFAD9)),
     *((0xFE10, 0xFE1F), (0xFE30, 0xFE4F), (0xFF00, 0xFFEF)),
 )
+_ETHIOPIC_SPACE, _ZERO_WIDTH_SPACE = "\u1361", "\u200b"
+_BREAKS_BY_ZERO_WIDTH = "[\u0e00-\u109f\u1780-\u17ff\u1950-\u1aaf]"  # Thai and its neighbours
 
 
 class Dialect(NamedTuple):
@@ -43,6 +46,8 @@ class Style(NamedTuple):
     lowercase: bool = False
     normalize: bool = False
     dialect: Dialect = Dialect()
+    word_breaks: bool = False  # those that the standard tokenizers miss
+    plain_punctuation: bool = False
 
 
 class Rules(NamedTuple):
@@ -64,6 +69,10 @@ def _zh_role(character: str) -> str:
     return "alone" if within(character, _ZH_RANGES) else role_in_13a(character)
 
 
+def _whole_zh_role(character: str) -> str:
+    return "alone" if within(character, IDEOGRAPHS) else _zh_role(character)
+
+
 def _intl_role(character: str) -> str:
     import regex  # newer than unicodedata, and where sacreBLEU gets its categories
 
@@ -77,7 +86,8 @@ RULES = {
     "intl": Rules(_intl_role, strips_end=True),
     "char": Rules(lambda _: "alone"),
     "none": Rules(lambda _: "word"),
-    "char with spaces": Rules(lambda _: "alone", keeps_spaces=True),
+    "alnum": Rules(lambda character: "word" if character.isalnum() else "alone"),
+    "char-space": Rules(lambda _: "alone", keeps_spaces=True),
     "chrf words": Rules(lambda _: "word", sheds_marks=True),
     "whole": Rules(lambda _: "word", keeps_spaces=True),
 }
@@ -87,6 +97,8 @@ RULES = {
 def alphabet(rules: Rules, style: Style) -> Alphabet:
     dialect = style.dialect
     entities: Entities = _ENTITIES if rules is RULES["13a"] else ()
+    if rules is RULES["zh"] and style.word_breaks:
+        rules = rules._replace(role=_whole_zh_role)
     if rules is RULES["intl"] and dialect.sgml:
         entities = (*_ENTITIES, ("&apos;", "'"))
         style = style._replace(dialect=dialect._replace(folding="perl"))
@@ -94,7 +106,7 @@ def alphabet(rules: Rules, style: Style) -> Alphabet:
         partial(_describe, rules._replace(markup="&<-") if entities else rules, style),
         nfc if style.normalize else str,
         partial(_prepare, rules, style, entities),
-        folds_case=style.lowercase,
+        folds_case=style.lowercase or style.plain_punctuation,
         strips_start=rules.strips_start,
         strips_end=rules.strips_end,
         sheds_marks=rules.sheds_marks,
@@ -113,13 +125,14 @@ def _describe(rules: Rules, style: Style, character: str) -> Description:
     folds_in_context = len(folded) > 1 or (character == "Σ" and folded != character)
     if folds_in_context:
         folded = character
-    is_space = not rules.keeps_spaces and _is_space(character, style.dialect)
+    is_break = style.word_breaks and character == _ETHIOPIC_SPACE
+    is_space = not rules.keeps_spaces and (is_break or _is_space(character, style.dialect))
     description = Description(
-        folded="" if character in rules.dropped else folded,
+        folded="" if folded in rules.dropped else folded,
         role="space" if is_space else rules.role(folded),
         script=script_of(character),
         opens_markup=character in rules.markup,
-        rare=folds_in_context,
+        rare=folds_in_context or (style.word_breaks and character == _ZERO_WIDTH_SPACE),
         is_pivot=character in PIVOTS,
         traits=traits_of(character),
     )
@@ -133,6 +146,8 @@ def _is_space(character: str, dialect: Dialect) -> bool:
 
 
 def _fold(text: str, style: Style) -> str:
+    if style.plain_punctuation:
+        text = text.translate(PLAIN_PUNCTUATION)
     if not style.lowercase:
         return text
     if style.dialect.folding == "ascii":
@@ -142,6 +157,10 @@ def _fold(text: str, style: Style) -> str:
 
 def _prepare(rules: Rules, style: Style, entities: Entities, text: str) -> str:
     """The steps that a table of characters cannot take."""
+    if style.word_breaks and not text.isascii():
+        text = text.replace(_ETHIOPIC_SPACE, " ")
+        if _ZERO_WIDTH_SPACE in text and re.search(_BREAKS_BY_ZERO_WIDTH, text):
+            text = text.replace(_ZERO_WIDTH_SPACE, "" if rules.keeps_spaces else " ")
     if style.dialect.sgml and entities:
         text = decode_entities(text.replace("<skipped>", ""), entities)
     folded = _fold(text, style)

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 Ranges = tuple[tuple[int, int], ...]
 
-_CHINESE = (
-    (0x3100, 0x312F),
-    (0x3400, 0x4DBF),
-    (0x4E00, 0x9FFF),
-    (0xF900, 0xFAFF),
-    (0x20000, 0x3FFFF),
-)
-_KANA = ((0x3040, 0x30FF), (0x31F0, 0x31FF), (0xFF66, 0xFF9F))
+IDEOGRAPHS = ((0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x3FFFF))
+_CHINESE = ((0x3100, 0x312F), *IDEOGRAPHS)
 THAI_TO_KHMER = ((0x0E00, 0x109F), (0x1780, 0x17FF))  # Thai, Lao, Tibetan, Burmese; Khmer
-_OTHER_UNSPACED = THAI_TO_KHMER + _KANA
+OTHER_UNSPACED = (
+    *THAI_TO_KHMER,
+    *((0x1950, 0x19FF), (0x1A20, 0x1AAF), (0x1B00, 0x1B7F)),  # the Tai scripts, and Balinese
+    *((0x3040, 0x30FF), (0x31F0, 0x31FF)),  # kana
+    *((0xA000, 0xA4CF), (0xA980, 0xA9FF), (0xAA60, 0xAADF)),  # Yi, Javanese, more Burmese and Tai
+    (0xFF66, 0xFF9F),  # half-width kana
+)
 # These compose with letters anywhere in Unicode. All other marks compose within their own page.
 _DIACRITICS_AND_JAMO = ((0x0300, 0x036F), (0x1161, 0x11C2))
 _LONG_WORD = 1000
@@ -51,7 +51,7 @@ def script_of(character: str) -> str | None:
         return None
     if within(character, _CHINESE):
         return "chinese"
-    return "other unspaced" if within(character, _OTHER_UNSPACED) else "spaced"
+    return "other unspaced" if within(character, OTHER_UNSPACED) else "spaced"
 
 
 def nfc(text: str) -> str:

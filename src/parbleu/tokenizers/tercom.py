@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from parbleu.tokenizers.builtin import SYMBOLS, Rules, Style, decode_entities, role_in_13a
-from parbleu.tokenizers.characters import THAI_TO_KHMER, Ranges, within
+from parbleu.tokenizers.characters import IDEOGRAPHS, OTHER_UNSPACED, THAI_TO_KHMER, Ranges, within
 from parbleu.tokenizers.tokenizer import Tokenizer
 
 _MARKS = '.,?:;!"()'
@@ -26,7 +27,8 @@ def tercom(
     dropped = (_MARKS + _ASIAN_MARKS * asian) * no_punct
     rules = Rules(lambda _: "word", dropped=dropped)
     if normalized:
-        scripts = _IDEOGRAPHS if like_sacrebleu else THAI_TO_KHMER + _IDEOGRAPHS
+        scripts: list[Ranges] = [_IDEOGRAPHS] if like_sacrebleu else [_IDEOGRAPHS, THAI_TO_KHMER]
+        scripts += [IDEOGRAPHS, OTHER_UNSPACED] if style.word_breaks else []
         role = (lambda character: _asian_role(character, scripts)) if asian else role_in_13a
         rules = Rules(role, markup="&'\n", rewrite=_rewritten, dropped=dropped)
     name = "tercom-asian" if normalized and asian else "tercom"
@@ -36,8 +38,8 @@ def tercom(
     return once
 
 
-def _asian_role(character: str, scripts: Ranges) -> str:
-    stands_alone = character in _ASIAN_MARKS or within(character, scripts)
+def _asian_role(character: str, scripts: Sequence[Ranges]) -> str:
+    stands_alone = character in _ASIAN_MARKS or any(within(character, one) for one in scripts)
     return "alone" if stands_alone else role_in_13a(character)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from parbleu.core.cuts import Cut, Cutter
@@ -20,17 +20,15 @@ class Tokenizer:
         self, name: str, style: Style, *, rules: Rules = RULES["none"], split: Split | None = None
     ) -> None:
         self.name, self.split = name, split
-        self.for_references = self
+        self.for_references, self._drops_spaces = self, style.word_breaks
         self.alphabet = alphabet(rules, style)
         self._words = alphabet(RULES["whole"], Style() if split else style)
 
     def __call__(self, text: str) -> list[Any]:
         return self.cut(text, self.cutter()).tolist()
 
-    def cutter(
-        self, screen: Screen | None = None, pad_ids: Sequence[int] = (), eos_ids: Sequence[int] = ()
-    ) -> Cutter:
-        return Cutter(self.alphabet, self._words, screen, pad_ids, eos_ids)
+    def cutter(self, screen: Screen | None = None, *id_settings: Any) -> Cutter:
+        return Cutter(self.alphabet, self._words, screen, *id_settings)
 
     def cut(self, text: str, cutter: Cutter) -> Cut:
         if self.split is None:
@@ -41,6 +39,8 @@ class Tokenizer:
         if not isinstance(tokens, Iterable) or hasattr(tokens, "keys"):
             raise self._bad_output(pieces)
         tokens = tuple(tokens)
+        if self._drops_spaces and not isinstance(pieces, str):
+            tokens = tuple(one for one in tokens if not isinstance(one, str) or one.strip())
         try:
             return cutter.text_as(text, tokens)
         except TypeError:

@@ -1,0 +1,100 @@
+"""What gives a cause away in the notes that the core takes on a hypothesis and its references."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Literal
+
+from parbleu.core.screen import Note, Screen
+from parbleu.segments.findings import HYPOTHESES, REFERENCES
+from parbleu.tokenizers import traits
+
+# auto: control tokens and reasoning go. yes: subword marks and escapes too. no: nothing is looked
+# at. tell: nothing goes, as in the other tools, but there are notices.
+Strip = Literal["auto", "yes", "no", "tell"]
+
+NEEDS_A_LOOK, MAY_HAVE_MARKUP, _SPACED_STOP, _DANDA, _SPACED_DANDA = (
+    Note.FIRST_CLUE << bit for bit in range(5)
+)
+# Text with none of these has nothing that `cleaning` would change or note.
+_CLUES = (
+    *("^<", "^[", "^__", "^>>", "^\ufeff", "^◁", "^??_", "^???_", "^analysis", "^Here is my tho"),
+    *(">$", "]$", "~[$", "\ufeff$", "_??$", "_????$"),
+    *("</", "[/", "◁/", "|>", "<unk>", "<UNK>", "[UNK]", "@@", " ##", "▁", " Ġ", "￭"),
+    *("&#", "&apos;", "&nbsp;", "&?acute;", "&?grave;", "&?uml;", "&??quo;", "&?dash;", "&hellip;"),
+)
+_QUOTES = traits.STRAIGHT_QUOTE | traits.CURLY_QUOTE | traits.OTHER_QUOTE
+_APOSTROPHES = traits.STRAIGHT_APOSTROPHE | traits.CURLY_APOSTROPHE
+_MARKS = traits.NARROW_MARK | traits.WIDE_MARK
+_UNSPACED = Note.CHINESE | Note.OTHER_UNSPACED
+
+
+def _differ_in(kinds: int, ours: int, theirs: int) -> bool:
+    """Both sides have some kind, but the hypothesis has one that no reference has."""
+    return bool(theirs & kinds and ours & ~theirs & kinds)
+
+
+def _quotes_differ(ours: int, theirs: int) -> bool:
+    # German closes „ with “, which is then no style of its own.
+    a, b = (
+        one & ~traits.CURLY_QUOTE if one & traits.OTHER_QUOTE else one for one in (ours, theirs)
+    )
+    return _differ_in(_QUOTES, a, b)
+
+
+def _scripts_differ(ours: int, theirs: int) -> bool:
+    lacks_kana = ours & Note.CHINESE and theirs & _UNSPACED == Note.OTHER_UNSPACED
+    return bool(ours & theirs & Note.LETTERS and ((ours ^ theirs) & traits.NOT_LATIN or lacks_kana))
+
+
+def _is_uncut(scripts: int) -> Callable[[int, int], object]:
+    return lambda _, theirs: theirs & scripts and not theirs & Note.SPACED_OUT
+
+
+# A cause, the side at fault, and the test. A verdict has a bit for each of these.
+SIGNS: list[tuple[str, int, Callable[[int, int], object]]] = [
+    ("normalized", HYPOTHESES, lambda ours, _: ours & Note.NORMALIZED),
+    ("normalized", REFERENCES, lambda _, theirs: theirs & Note.NORMALIZED),
+    ("tokenized", HYPOTHESES, lambda ours, _: ours & _SPACED_STOP),
+    ("tokenized", REFERENCES, lambda _, theirs: theirs & _SPACED_STOP),
+    ("empty", HYPOTHESES, lambda ours, theirs: ours & ~theirs & Note.BLANK),
+    ("unreferenced", REFERENCES, lambda ours, theirs: theirs == Note.BLANK != ours),
+    ("quotes", HYPOTHESES, _quotes_differ),
+    ("apostrophes", HYPOTHESES, partial(_differ_in, _APOSTROPHES)),
+    (
+        "width",
+        HYPOTHESES,
+        lambda a, b: b & _UNSPACED and a & _MARKS and b & _MARKS and not a & b & _MARKS,
+    ),
+    ("danda", HYPOTHESES, lambda a, b: a & b & _DANDA and (a ^ b) & _SPACED_DANDA),
+    ("script", HYPOTHESES, _scripts_differ),
+    ("korean", REFERENCES, lambda _, theirs: theirs & traits.HANGUL),
+    ("cut already", REFERENCES, lambda _, theirs: theirs & Note.SPACED_OUT),
+    ("uncut", REFERENCES, _is_uncut(_UNSPACED)),
+    ("uncut by lang", REFERENCES, _is_uncut(_UNSPACED)),
+    ("uncut by TER", REFERENCES, _is_uncut(_UNSPACED)),
+    ("not Chinese", REFERENCES, _is_uncut(Note.OTHER_UNSPACED)),
+    ("not Chinese, by lang", REFERENCES, _is_uncut(Note.OTHER_UNSPACED)),
+]
+# Every metric looks for these. The others depend on its settings.
+USUAL_SIGNS = frozenset(["normalized", "empty", "unreferenced", "script"])
+
+
+def bits_of(causes: Collection[str]) -> int:
+    return sum(1 << n for n, (cause, _, _) in enumerate(SIGNS) if cause in causes)
+
+
+def _judge(ours: int, theirs: int) -> int:
+    return sum(1 << n for n, (_, _, shows) in enumerate(SIGNS) if shows(ours, theirs))
+
+
+SCREEN = Screen(
+    [
+        (" .$", _SPACED_STOP),  # the commonest come first
+        ("।$", _DANDA),
+        (" ।$", _SPACED_DANDA),
+        *((clue, MAY_HAVE_MARKUP) for clue in ("&", "<", "[")),
+        *((clue, NEEDS_A_LOOK) for clue in _CLUES),
+    ],
+    traits.PIVOTS,
+    _judge,
+)

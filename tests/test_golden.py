@@ -8,6 +8,7 @@ from parbleu import BLEU, CHRF, NIST, TER
 pytestmark = pytest.mark.filterwarnings("ignore::parbleu.InputWarning")
 
 KEEP_CASE = {"lowercase": False}
+NO_PTB = {"tokenize": "none"}  # these were recorded from the scorer alone
 BLEU_VALUES = [
     ("sacrebleu", ["sacrebleu", "default"], 1, {}),
     ("sacrebleu", ["sacrebleu", "lowercase"], 1, {"lowercase": True}),
@@ -27,8 +28,14 @@ BLEU_VALUES = [
     ("nltk", ["nltk", "bleu2"], 100, {"weights": (0.5, 0.5)}),
     ("huggingface", ["hf_evaluate", "default"], 100, {}),
     ("huggingface", ["hf_evaluate", "smooth"], 100, {"smooth": "add-k-all"}),
-    *[("coco", ["pycocoevalcap", "bleu1to4", n], 100, {"max_order": n + 1}) for n in range(4)],
-    *[("coco", ["pycocoevalcap", r], 100, {"ref_length": r}) for r in ("average", "shortest")],
+    *[
+        ("coco", ["pycocoevalcap", "bleu1to4", n], 100, {"max_order": n + 1, **NO_PTB})
+        for n in range(4)
+    ],
+    *[
+        ("coco", ["pycocoevalcap", r], 100, {"ref_length": r, **NO_PTB})
+        for r in ("average", "shortest")
+    ],
     ("multi-bleu", ["multi-bleu.perl", "default"], 1, {}),
     ("multi-bleu", ["multi-bleu.perl", "lc"], 1, {"lowercase": True}),
     ("multi-bleu-detok", ["multi-bleu-detok.perl", "default"], 1, {}),
@@ -96,7 +103,8 @@ def test_bleu(golden, convention, path, scale, settings):
     ],
 )
 def test_sentence_bleu(golden, convention, path, scale):
-    check(golden, path, lambda *pair: list(BLEU(convention=convention).sentences(*pair)), scale)
+    metric = BLEU(convention=convention, **NO_PTB if convention == "coco" else {})
+    check(golden, path, lambda *pair: list(metric.sentences(*pair)), scale)
 
 
 @pytest.mark.parametrize(("convention", "tool", "run", "settings"), MTEVAL_RUNS, ids=str)

@@ -119,7 +119,9 @@ def test_a_notice_names_the_file_and_a_cure_that_works(run, hypothesis, referenc
     )
     with pytest.warns(InputWarning, match=notice):
         alone = BLEU().sentence(hypothesis, reference).score
-    assert alone == pytest.approx(sacrebleu.sentence_bleu(hypothesis, [reference], tokenize=name).score)
+    assert alone == pytest.approx(
+        sacrebleu.sentence_bleu(hypothesis, [reference], tokenize=name).score
+    )
 
 
 @pytest.mark.parametrize(

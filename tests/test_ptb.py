@@ -126,9 +126,10 @@ def test_the_recorded_tokens_are_the_tools():
 
 
 def test_pycocoevalcaps_score():
-    hypothesis, *references = ptb.split_all([text for text, _ in RECORDED[:3]])
-    result = parbleu.corpus_bleu([hypothesis], [references], convention="coco", tokenize="none")
+    hypothesis, *references = (text for text, _ in RECORDED[:3])
+    result = parbleu.corpus_bleu([hypothesis], [references], convention="coco")
     assert result.score == pytest.approx(53.8755, abs=5e-5)
+    assert parbleu.corpus_bleu([hypothesis], [references], tokenize="ptb").counts == result.counts
 
 
 def test_public_text_against_the_tool(data):

@@ -60,7 +60,8 @@ REASONING = [
     "<|begin_of_thought|>a boat<|end_of_thought|><|begin_of_solution|>{}<|end_of_solution|>",
     "<|START_THINKING|>a boat<|END_THINKING|><|START_RESPONSE|>{}<|END_RESPONSE|>",
     "<|channel>thought\na boat<channel|>{}",
-    "<|channel|>analysis<|message|>a boat<|end|><|start|>assistant<|channel|>final<|message|>{}<|return|>",
+    "<|channel|>analysis<|message|>a boat<|end|>"
+    "<|start|>assistant<|channel|>final<|message|>{}<|return|>",
     "analysisWe need a boat.assistantfinal{}",
     "Here is my thought process: a boat. Here is my response: {}",
     "So it must be a boat.\n</think>\n\n{}",
@@ -220,8 +221,8 @@ def test_lines_that_open_with_a_number_are_not(texts):
 
 
 PIECES = """<s> </s> <think> </think> <|im_end|> <｜x｜> [SEP] [THINK] [/THINK] ◁think▷ ◁/think▷
-__en__ eng_Latn en_XX >>deu<< <answer> </answer> analysis assistantfinal <channel|> <|channel>thought
-a@@ ▁b ##c Ġd Ġe ￭ e</w> &apos;t &#39; <unk> \ufeff [e~[ boat red . `"""
+__en__ eng_Latn en_XX >>deu<< <answer> </answer> analysis assistantfinal <channel|>
+<|channel>thought a@@ ▁b ##c Ġd Ġe ￭ e</w> &apos;t &#39; <unk> \ufeff [e~[ boat red . `"""
 dirty_text = st.lists(st.sampled_from([*PIECES.split(), *[" "] * 12, "\n"]), max_size=7).map(
     "".join
 )
@@ -252,8 +253,8 @@ def test_a_long_run_of_anything_is_cleaned(piece):
     [
         ("ልጁ፡ዛሬ፡ጠዋት፡ወደ፡ገበያ፡ሄደ።", "ልጁ፡ዛሬ፡ማታ፡ወደ፡ገበያ፡ሄደ።", lambda text: text.replace("፡", " "), "13a"),
         ("他写下𠀀𠀁𠀂𠀃四个字", "他写下𠀀𠀁𠀂𠀄四个字", " ".join, "13a"),
-        ("วันนี้\u200bอากาศ\u200bดีมาก", "วันนี้อากาศดีมาก", lambda text: text.replace("\u200b", ""), "char"),
-        ("ມື້ນີ້ອາກາດດີ", "\u200bມື້ນີ້\u200bອາກາດ\u200bດີ", lambda text: text.replace("\u200b", ""), "char"),
+        ("วันนี้\u200bอากาศ\u200bดีมาก", "วันนี้อากาศดีมาก", lambda s: s.replace("\u200b", ""), "char"),
+        ("ມື້ນີ້ອາກາດດີ", "\u200bມື້ນີ້\u200bອາກາດ\u200bດີ", lambda s: s.replace("\u200b", ""), "char"),
         ("the red\u200b boat left the port", A, str, "13a"),
         ("ꦱꦸꦒꦼꦁꦲꦺꦚ꧀ꦗꦶꦁ", "ꦱꦸꦒꦼꦁꦱꦶꦪꦁ", str, "char"),
     ],

@@ -123,8 +123,12 @@ class Cutter:
 
     def text_as(self, text: str, tokens: object) -> Cut:
         """What an outside tokenizer made of `text`, with the notes that only a scan can take."""
-        scanned, cut = self.text(text), self.tokens(tokens)
-        cut.kind, cut.blank, cut.tokens.notes = "text", scanned.blank, scanned.tokens.notes
+        if len(text) > _max_segment:
+            raise too_long("A segment")
+        cut = self.text(tokens) if isinstance(tokens, str) else self.tokens(tokens)
+        span = span_of(text)
+        cut.tokens.notes = self.text_scanner.scan(cython.address(span)).notes
+        cut.kind, cut.blank = "text", not text or text.isspace()
         return cut
 
     @cython.boundscheck(False)

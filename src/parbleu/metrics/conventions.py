@@ -75,10 +75,7 @@ CONVENTIONS = {
         empty_order_is_perfect=True,
     ),
     "coco": Convention(
-        "pycocoevalcap, without its PTB step",
-        tokenize="none",
-        smooth="epsilon",
-        scores_no_match=True,
+        "pycocoevalcap, on raw captions", tokenize="ptb", smooth="epsilon", scores_no_match=True
     ),
     "llamafactory": Convention(
         "LLaMA-Factory's bleu-4",

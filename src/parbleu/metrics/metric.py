@@ -99,7 +99,7 @@ class Metric(Generic[R]):
         super().__setattr__(name, value)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (type(self), self._given)
+        return _rebuild, (type(self), self._given, 2)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Metric) and self.__reduce__() == other.__reduce__()
@@ -244,6 +244,8 @@ def settings_in(signature: Signature, kind: type[Metric[Any]]) -> dict[str, Any]
     )
 
 
-def _rebuild(kind: type[Metric[R]], settings: dict[str, Any]) -> Metric[R]:
+def _rebuild(kind: type[Metric[R]], settings: dict[str, Any], version: int = 1) -> Metric[R]:
     """Pickles name this function, so it stays here."""
+    if version == 1 and settings.get("convention") == "coco" and not settings.get("lang"):
+        settings = {**settings, "tokenize": settings.get("tokenize") or "none"}  # it had no ptb
     return kind(**settings)

@@ -19,7 +19,8 @@ __all__ = [
     "without_version",
 ]
 
-NAMES = ("auto", "13a", "intl", "zh", "char", "char-space", "alnum", "none", *external.LOADERS)
+_OUR_OWN = ("auto", "13a", "intl", "zh", "char", "char-space", "alnum", "ptb", "none")
+NAMES = (*_OUR_OWN, *external.LOADERS)
 
 
 def get_tokenizer(tokenize: str | Split, style: Style) -> Tokenizer:
@@ -52,5 +53,9 @@ def without_version(name: str) -> str:
 def _named(name: str, style: Style) -> Tokenizer:
     if name in RULES:
         return Tokenizer(name, style, rules=RULES[name])
+    if name == "ptb":
+        from parbleu.tokenizers import ptb  # its patterns are slow to compile
+
+        return Tokenizer(name, style, split=ptb.split, split_all=ptb.split_all)
     versioned_name, split = external.load(name)
     return Tokenizer(versioned_name, style, split=split)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from parbleu.core.cuts import Cut, Cutter
@@ -14,12 +14,22 @@ Split = Callable[[str], str | Iterable[Any]]  # gives tokens, or text with space
 
 
 class Tokenizer:
-    """Cuts by the core's `rules`, or by `split`. `name` is what a signature shows."""
+    """Cuts by the core's `rules`, or by `split`. `name` is what a signature shows.
+
+    `split_all` is a faster way to split many texts, where nothing else is done to them.
+    """
 
     def __init__(
-        self, name: str, style: Style, *, rules: Rules = RULES["none"], split: Split | None = None
+        self,
+        name: str,
+        style: Style,
+        *,
+        rules: Rules = RULES["none"],
+        split: Split | None = None,
+        split_all: Callable[[list[str]], list[str]] | None = None,
     ) -> None:
         self.name, self.split = name, split
+        self._split_all = split_all if style == Style() else None
         self.for_references, self._drops_spaces = self, style.word_breaks
         self.alphabet = alphabet(rules, style)
         self._words = alphabet(RULES["whole"], Style() if split else style)
@@ -29,6 +39,11 @@ class Tokenizer:
 
     def cutter(self, screen: Screen | None = None, *id_settings: Any) -> Cutter:
         return Cutter(self.alphabet, self._words, screen, *id_settings)
+
+    def cut_all(self, texts: list[str], cutter: Cutter) -> Iterator[Cut]:
+        if self._split_all is None:
+            return (self.cut(text, cutter) for text in texts)
+        return map(cutter.text_as, texts, self._split_all(texts))
 
     def cut(self, text: str, cutter: Cutter) -> Cut:
         if self.split is None:

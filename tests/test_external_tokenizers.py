@@ -1,3 +1,4 @@
+import hashlib
 import pickle
 import sys
 
@@ -70,8 +71,13 @@ def test_a_published_model_is_downloaded_once_and_only_if_whole(model, tmp_path,
     assert not list((cache / "models").iterdir())
     served.write_bytes(model.read_bytes())
     first = load()[1](A)
+    for wrong in (b"", b"<html>", model.read_bytes() + b"\0" * 4):
+        (cache / "models/served.model").write_bytes(wrong)
+        assert load()[1](A) == first
+        assert (cache / "models/served.model").read_bytes() == model.read_bytes()
     served.unlink()
     assert load()[1](A) == first
+    assert hashlib.sha256(model.read_bytes()).hexdigest()[:10] in load()[0]
 
 
 def test_a_missing_extra_gives_its_install_command(monkeypatch):

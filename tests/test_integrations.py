@@ -60,11 +60,62 @@ def test_rewards_that_cannot_work():
         Reward(metric=TER())
 
 
+def test_rewards_for_answers_that_are_numbers_or_missing():
+    answers = [42, 42.0, None, float("nan"), [None], [7, "forty-two"]]
+    assert Reward()(["42"] * 5 + ["7"], reference=answers) == [1, 1, None, None, None, 1]
+
+
 class LetterTokenizer:
-    def batch_decode(self, rows, skip_special_tokens):
-        return [
-            " ".join("_abcdefg"[i] for i in row if i or not skip_special_tokens) for row in rows
-        ]
+    """Like an encoder-decoder model's, unless it leaves the end off."""
+
+    all_special_ids = pad_token_id, eos_token_id, unk_token_id = 0, 8, 9
+
+    def __init__(self, ending=(8,)):
+        self.ending = ending
+
+    def __call__(self, text):
+        return {"input_ids": [*map("_abcdefg".index, text), *self.ending]}
+
+    def decode(self, row, skip_special_tokens):
+        assert skip_special_tokens
+        return " ".join("_abcdefg"[i] for i in row if i not in self.all_special_ids)
+
+    def batch_decode(self, rows, **options):
+        return [self.decode(row, **options) for row in rows]
+
+
+def test_a_prompt_is_cut_off_or_refused():
+    prompts, labels = np.array([[0, 7, 7], [6, 7, 6]]), np.array([[1, 2, 3, 8], [4, 5, 8, -100]])
+    outputs = np.hstack([prompts, labels])
+    compute = ComputeMetrics(LetterTokenizer(ending=()))
+    whole = SimpleNamespace(predictions=outputs, label_ids=labels, inputs=prompts)
+    assert compute(whole) == {"bleu": 100}
+    with pytest.raises(InputError, match="include_for_metrics"):
+        compute((outputs, labels))
+    assert ComputeMetrics(compute.tokenizer, has_prompts=False)((labels, labels)) == {"bleu": 100}
+    masked = np.hstack([np.full_like(prompts, -100), labels])
+    with pytest.raises(InputError, match="inputs hold the answers"):
+        compute(SimpleNamespace(predictions=outputs, label_ids=masked, inputs=outputs))
+
+
+@pytest.mark.parametrize(
+    ("ending", "outputs", "labels"),
+    [
+        ((), [[7, 1, 2, 8, 5]], [[-100, -100, 1, 2, 8]]),
+        ((8,), [[1, 2, 3, 8], [4, 8, 4, 4]], [[1, 2, 3, 8], [4, 8, -100, -100]]),
+        ((8,), *([[one] * n + [8] + [-100] * (4 - n) for n in range(1, 5)] for one in (1, 2))),
+    ],
+)
+def test_guesses_under_teacher_forcing_are_refused(ending, outputs, labels):
+    with pytest.raises(InputError, match="likeliest token"):
+        ComputeMetrics(LetterTokenizer(ending))((np.array(outputs), np.array(labels)))
+
+
+def test_an_unknown_token_matches_nothing():
+    ids = np.array([[9, 1, 2, 3, 4, 8]])
+    with pytest.warns(parbleu.InputWarning, match="no token for some"):
+        score = ComputeMetrics(LetterTokenizer())((ids, ids))["bleu"]
+    assert score == pytest.approx(sacrebleu.sentence_bleu("x a b c d", ["y a b c d"]).score)
 
 
 def test_compute_metrics_whole_and_in_batches():
@@ -90,7 +141,7 @@ import json, sys, torch.distributed as distributed, parbleu
 rank, store, data = int(sys.argv[1]), sys.argv[2], json.loads(sys.argv[3])
 distributed.init_process_group("gloo", init_method=store, rank=rank, world_size=2)
 for share in (slice(rank, None, 2), slice(None if rank else 0)):  # the second leaves rank 0 empty
-    total = parbleu.RunningTotal()
+    total = parbleu.RunningTotal(parbleu.BLEU(tokenize=lambda text: text.split()))
     total.update(data[0][share], data[1][share])
     print(total.across_ranks().compute().score)
 distributed.destroy_process_group()

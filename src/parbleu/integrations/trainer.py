@@ -22,6 +22,7 @@ _UNKNOWN = Notice(
     "The tokenizer has no token for some of the text. Each unknown token counts as a word that "
     "matches nothing; for the usual score, use the original references and parbleu.corpus_bleu.",
 )
+_LENGTHS_BEYOND_CHANCE = 4
 _GENERATE = "Use Seq2SeqTrainer with predict_with_generate=True"
 
 
@@ -102,13 +103,17 @@ class ComputeMetrics:
             return False
         if self._is_decoder_only():
             return any(row[:1] and row[0] < 0 for row in labels)
-        # An encoder-decoder model opens all that it generates with one special token.
-        return not {row[0] for row in outputs if row} <= set(self.tokenizer.all_special_ids)
+        special, end = set(self.tokenizer.all_special_ids), self.tokenizer.eos_token_id
+        if {row[0] for row in outputs if row} <= special:  # as an encoder-decoder model generates
+            return False
+        pairs = list(zip(map(_unmasked, outputs), map(_unmasked, labels), strict=True))
+        if any(end in row and set(row[row.index(end) :]) - special for row, _ in pairs):
+            return True
+        is_in_step = all(len(row) == len(label) for row, label in pairs) and outputs != labels
+        return is_in_step and len({len(row) for row, _ in pairs}) >= _LENGTHS_BEYOND_CHANCE
 
     def _decoded(self, rows: Ids, stand_in: str) -> list[str]:
-        rows = [
-            [token for token in row if token >= 0] for row in rows
-        ]  # the Trainer pads with -100
+        rows = list(map(_unmasked, rows))
         unknown, end, pad = (
             getattr(self.tokenizer, f"{name}_token_id", None) for name in ("unk", "eos", "pad")
         )
@@ -132,9 +137,14 @@ def _as_ids(ids: Any) -> Ids:
     return list(map(list, as_sequence(ids) or ()))
 
 
+def _unmasked(row: list[int]) -> list[int]:
+    """The Trainer pads with -100."""
+    return [token for token in row if token >= 0]
+
+
 def _after(output: list[int], prompt: list[int]) -> list[int] | None:
     """What follows the prompt, if the output starts with it."""
-    prompt = [token for token in prompt if token >= 0]
+    prompt = _unmasked(prompt)
     return output[len(prompt) :] if output[: len(prompt)] == prompt else None
 
 

@@ -172,7 +172,7 @@ def test_the_figures_of_public_files_as_they_are(run, data):
         ("score {0} -i {0} --signature tok:13a|odd:1", "odd"),
         ("score {0} -i {0} -o no/folder", "Cannot write no/folder"),
         ("score {0} -i {0} --subset news", "go with -t"),
-        ("compare {0} -i {0} --by {0}", "--html"),
+        ("compare {0} -i {0} --source {0}", "--html"),
         ("rerank {0} -n 5", "24"),
     ],
 )

@@ -1,6 +1,8 @@
 import csv
 import json
 import random
+import shutil
+import subprocess
 
 import lxml.html
 import numpy as np
@@ -58,8 +60,53 @@ def test_latex_is_one_table_with_the_best_in_bold():
     assert r"base\_1 & " in text
 
 
+def test_latex_marks_those_that_are_worse_than_the_best():
+    systems = SYSTEMS | {"copy": SYSTEMS["fluent"]}
+    rows = [line for line in printed(compare(systems, REFERENCES), "latex") if r"\pm" in line]
+    assert [(r"\textbf" in row, r"\dagger" in row, row.split(" & ")[-1][:4]) for row in rows] == [
+        *[(True, False, "1--2")] * 2,
+        *[(False, True, "3--4")] * 2,
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="there is no pdflatex on PATH")
+@pytest.mark.filterwarnings("ignore::parbleu.InputWarning")
+def test_latex_compiles(tmp_path):
+    names = ["[a]_1 & 5%", "*b #2 {\\x}", "c^~$<é>"]
+    systems = dict(zip(names, SYSTEMS.values(), strict=True))
+    scores = {"MQM_%": {name: -np.arange(24) / 50 - n for n, name in enumerate(names[:2])}}
+    labels = [f"[{label}]&_" for label in lines(ROOT / "examples/domains.txt")]
+    tests = [{}, {"baseline": names[1]}, {"test": None}, {"runs": {"d_": names[:2]}}]
+    tables = [
+        line
+        for settings in tests
+        for groups in (None, labels)
+        for line in [
+            *printed(
+                compare(systems, REFERENCES, scores=scores, groups=groups, **settings), "latex"
+            ),
+            r"\par",
+        ]
+    ]
+    page = [r"\documentclass{article}\usepackage{booktabs}\begin{document}", *tables]
+    (tmp_path / "paper.tex").write_text("\n".join([*page, r"\end{document}"]), encoding="utf-8")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-1000:]
+
+
+def test_scores_from_0_to_1_get_two_more_decimals():
+    assert "0.8123 ± 0.0000" in printed(compare(scores={"comet": {"a": [0.8123] * 2}}), "text")[1]
+
+
+def test_the_report_gives_ranges_of_ranks_and_names_the_unit():
+    page, _ = report(SYSTEMS, REFERENCES)
+    assert page.xpath("//td[@class='rank']/text()") == ["1", "2–3", "2–3"]
+    assert "resamples of 24 segments" in page.xpath("string(//footer)")
+
+
 def test_p_values_round_up():
-    assert [shown_p(p) for p in (1e-6, 0.05, 0.050001)] == ["0.0001", "0.0500", "0.0501"]
+    assert [shown_p(p) for p in (1e-16, 0.05, 0.050001)] == ["0.0001", "0.0500", "0.0501"]
 
 
 def test_matches_are_the_textbooks():

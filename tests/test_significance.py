@@ -1,5 +1,4 @@
 import json
-import random
 import tracemalloc
 from itertools import product
 
@@ -7,95 +6,17 @@ import numpy as np
 import pytest
 import sacrebleu
 from sacrebleu.significance import PairedTest
-from support import ROOT, A, X, counts_of_each, lines
+from studies import corpus, pool, simulation
+from support import ROOT, A, X, lines
 
 import parbleu
 from parbleu import InputError, InputWarning, compare
 from parbleu.analysis.comparison import Pair
 from parbleu.analysis.resampling import CountTable, bootstrap, compact
-from parbleu.analysis.significance import compare_entries, holm, plan_for, shared_ranks
-from parbleu.counting.stats import Stats
+from parbleu.analysis.uncertainty import t_bound, t_tails
+from parbleu.analysis.verdicts import holm, rank_ranges, shared_ranks
 
 TESTS = ["ar", "bootstrap"]
-WORDS = [f"w{i}" for i in range(300)]
-BLEU = parbleu.BLEU()
-
-
-def corpus(size, *error_rates):
-    """References, and systems that drop or replace words. Some segments are harder than others."""
-    rng = random.Random(0)
-    rows = [(rng.choices(WORDS, k=rng.randint(4, 30)), 2 * rng.random()) for _ in range(size)]
-
-    def garbled(words, rate):
-        return " ".join(rng.choice(["", "x", "y"]) if rng.random() < rate else w for w in words)
-
-    systems = {
-        f"s{i}": [garbled(words, rate * hardness) for words, hardness in rows]
-        for i, rate in enumerate(error_rates)
-    }
-    return systems, [" ".join(words) for words, _ in rows]
-
-
-def counted(systems, references):
-    return [(BLEU.stats(one, references), counts_of_each(BLEU, one, references)) for one in systems]
-
-
-def compare_rows(stats, a, b, test="ar", seed=0, resamples=None, trials=None):
-    """Compare two matrices of BLEU's counts, made from those behind `stats`."""
-
-    def entry(counts):
-        totals = {stats.choice: (*stats.tally, *counts.sum(axis=0).tolist())}
-        return BLEU.score(Stats(stats.settings, True, totals)), compact(counts)
-
-    plan = plan_for(["a", "b"], test, None, seed, resamples, trials, print)
-    return compare_entries([{"a": entry(a), "b": entry(b)}], plan)["BLEU"]
-
-
-def false_positive_rate(systems, references, test, runs=400):
-    """Shuffling two systems' outputs between them leaves no true difference."""
-    (stats, a), (_, b) = counted(systems, references)
-    settings = {"resamples": 1, "trials": 199} if test == "ar" else {"resamples": 199}
-    rng, found = np.random.default_rng(1), 0
-    for seed in range(runs):
-        swap = rng.random((len(a), 1)) < 0.5
-        shuffled = np.where(swap, a, b), np.where(swap, b, a)
-        found += (
-            compare_rows(stats, *shuffled, test=test, seed=seed, **settings).pairs[0].significant
-        )
-    return found / runs
-
-
-def coverage(systems, references, size, runs=400):
-    """How often intervals from a sample hold the population's score, and its difference."""
-    (stats, a), (other, b) = counted(systems, references)
-    score = BLEU.score(stats).score
-    difference = score - BLEU.score(other).score
-    rng, held = np.random.default_rng(2), []
-    for seed in range(runs):
-        rows = rng.integers(len(a), size=size)
-        found = compare_rows(stats, a[rows], b[rows], seed=seed, trials=20)
-        one, pair = found.systems["a"], found.pair("a", "b")
-        held.append((one.low <= score <= one.high, pair.low <= difference <= pair.high))
-    return np.mean(held, axis=0)
-
-
-@pytest.mark.parametrize("test", TESTS)
-@pytest.mark.parametrize("size", [20, 200])
-def test_one_in_twenty_false_positives(test, size):
-    systems, references = corpus(size, 0.2, 0.3)
-    assert 0.03 <= false_positive_rate(systems.values(), references, test, 1000) <= 0.07
-
-
-@pytest.mark.parametrize("test", TESTS)
-def test_false_positives_on_real_systems(data, test):
-    folder = data / "wmt22/de-en"
-    systems = [lines(folder / f"systems/Online-{name}.txt") for name in "AB"]
-    assert 0.02 <= false_positive_rate(systems, lines(folder / "ref.A.txt"), test) <= 0.08
-
-
-def test_intervals_hold_the_truth_95_times_in_100():
-    systems, references = corpus(3000, 0.2, 0.3)
-    assert coverage(systems.values(), references, 200) == pytest.approx([0.95, 0.95], abs=0.03)
 
 
 @pytest.mark.parametrize("test", TESTS)
@@ -134,7 +55,7 @@ def test_intervals_are_sacrebleus(name, test, monkeypatch):
     streams = [first, systems["s1"]]  # TER's mean length then has a fraction
     theirs = getattr(sacrebleu, name)().corpus_score(systems["s0"], streams, n_bootstrap=1000)
     references = parbleu.References.from_streams(streams)
-    ours = compare(systems, references, name, test=test, seed=7)[name].systems["s0"]
+    ours = compare(systems, references, name, test=test, seed=7, unit="segment")[name].systems["s0"]
     assert (ours.mean, ours.half_width) == pytest.approx((theirs._mean, theirs._ci), abs=1e-4)
 
 
@@ -143,14 +64,15 @@ def test_randomisation_is_sacrebleus_where_nothing_ties(monkeypatch):
     systems, references = corpus(101, 0.2, 0.21)
     metrics = {"BLEU": sacrebleu.BLEU(references=[references])}
     _, theirs = PairedTest(list(systems.items()), metrics, None, "ar", n_samples=1000)()
-    ours = compare(systems, references, trials=1000)["BLEU"].pairs[0]
+    ours = compare(systems, references, trials=1000, unit="segment")["BLEU"].pairs[0]
     assert 0.01 < ours.p == pytest.approx(theirs["BLEU"][1].p_value)
 
 
-def test_sums_are_exact_across_tiles_and_chunks():
-    counts = np.random.default_rng(0).integers(2**32, size=(2501, 3)) * [1, 0, 1]
+@pytest.mark.parametrize("largest", [2**32, 2**50])
+def test_sums_are_exact_across_tiles_and_chunks(largest):
+    counts = np.random.default_rng(0).integers(largest, size=(2501, 3)) * [1, 0, -1]
     drawn = np.random.default_rng(5).choice(2501, size=(300, 2501))
-    parts = bootstrap(CountTable([counts]), 300, 5, swaps=True)
+    parts = bootstrap(CountTable([compact(counts)]), 300, 5, swaps=True)
     assert (np.concatenate([part.drawn for part in parts]) == counts[drawn].sum(axis=1)).all()
 
 
@@ -165,6 +87,21 @@ def test_holm_by_the_definition():
 def test_ranks_part_only_where_every_pair_differs(alike, ranks):
     pairs = [Pair(*names, 1, 0, 2, 0.5, 0.5) for names in alike]
     assert list(shared_ranks(list("abcd"), pairs).values()) == ranks
+
+
+def test_a_range_of_ranks_runs_from_the_losses_to_the_wins():
+    """Each is too close to its neighbours to tell, so all four share the rank 1."""
+    pairs = [Pair(*names, 1, 0, 2, 0.01, 0.01) for names in ("ac", "da", "bd")]
+    pairs += [Pair(*names, 1, 0, 2, 0.5, 0.5) for names in ("ab", "bc", "cd")]
+    assert rank_ranges(list("abcd"), pairs) == {"a": (1, 2), "b": (1, 3), "c": (2, 4), "d": (3, 4)}
+
+
+@pytest.mark.parametrize(
+    ("freedom", "bound"), [(1, 12.706), (2, 4.303), (5, 2.571), (19, 2.093), (120, 1.980)]
+)
+def test_students_t_is_the_tables(freedom, bound):
+    assert t_bound(freedom) == pytest.approx(bound, abs=5e-4)
+    assert t_tails(bound, freedom) == pytest.approx(0.05, abs=1e-4)
 
 
 @pytest.mark.parametrize("test", TESTS)
@@ -195,7 +132,7 @@ def test_the_seed_decides_and_is_in_the_signature():
     first, again, other = (compare(*inputs, seed=seed) for seed in (0, 0, 1))
     assert json.dumps(first.to_dict()) == json.dumps(again.to_dict())
     assert first["bleu"].pairs != other["bleu"].pairs
-    assert "|bs:1000|ar:10000|seed:0|adjust:holm|" in first["bleu"].signature
+    assert "|unit:block|bs:1000|ar:10000|seed:0|adjust:holm|" in first["bleu"].signature
     repeated = parbleu.BLEU.from_signature(first["bleu"].signature)
     assert repeated.corpus(inputs[0]["s0"], inputs[1]).score == first["bleu"].systems["s0"].score
 
@@ -203,7 +140,8 @@ def test_the_seed_decides_and_is_in_the_signature():
 def test_one_system_with_empty_output():
     found = compare({"a": ["", ""]}, [A, X], ["bleu", "ter"])
     assert found.plan.test is None
-    assert [one.systems["a"][1:] for one in found.metrics.values()] == [
+    scores = [one.systems["a"] for one in found.metrics.values()]
+    assert [(one.mean, one.low, one.high, one.rank) for one in scores] == [
         (0, 0, 0, None),
         (100, 100, 100, None),
     ]
@@ -217,12 +155,10 @@ def test_generators_and_repeated_metrics():
 
 
 def test_memory_is_flat():
-    systems, references = corpus(100, 0.2, 0.3)
-    (stats, a), (_, b) = counted(systems.values(), references)
-    a, b = np.tile(a, (1000, 1)), np.tile(b, (1000, 1))
+    a, b = compact(np.tile(pool(100, 0.2, 0.3), (1, 1000, 1)))
     tracemalloc.start()
     try:
-        compare_rows(stats, a, b, trials=1000)
+        simulation.compared([{"a": a, "b": b}], trials=1000, unit="segment")
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
@@ -242,6 +178,30 @@ def test_memory_is_flat():
         ({"metrics": []}, "empty"),
         ({"test": "t"}, "ar, bootstrap"),
         ({"baseline": "c"}, "one of a, b"),
+        ({"unit": "line"}, "document, block, segment"),
+        ({"unit": "document"}, "documents="),
+        ({"level": "document"}, "documents="),
+        ({"documents": [1, 2]}, "1 hypotheses but 2 document ids"),
+        ({"documents": [None]}, "Row 0 has no document"),
+        ({"groups": ["(mean)"]}, "name of the macro-average"),
+        ({"references": None}, "needs systems and references"),
+        ({"runs": {"x": "a"}}, "names of its runs"),
+        ({"runs": {"x": ["a", "c"]}}, "A run of 'x' must be one of a, b"),
+        ({"runs": {"x": ["a"], "y": ["a"]}}, "listed twice"),
+        ({"runs": {"a": ["b"]}}, "Rename one"),
+        ({"scores": [1]}, "each metric's name"),
+        ({"scores": {"a": [1], "b": [2]}}, "each metric's name"),
+        ({"scores": {"comet": {"c": [1]}}}, "not among the systems"),
+        ({"scores": {"comet": {"a": [1, 2]}}}, "1 hypotheses but 2 comet scores for 'a'"),
+        ({"scores": {"comet": {"a": ["good"]}}}, "must be numbers"),
+        ({"scores": {"comet": {"a": [float("-inf")]}}}, "include -inf"),
+        ({"scores": {"comet": {"a": [None]}}}, "No segment has a comet score"),
+        ({"scores": {"bleu": {"a": [1]}}}, "Two metrics are called"),
+        ({"references": {"de": [A]}}, "'a' must be a dictionary by set"),
+        ({"systems": {"a": {"fr": [A]}}, "references": {"de": [A]}}, "'fr', which has no ref"),
+        ({"systems": {"a": {"de": [A, X]}}, "references": {"de": [A]}}, "set 'de'.*2 hypotheses"),
+        ({"scores": {"comet": {"a": [(1, 2)]}}}, "one number for each"),
+        ({"systems": {"a": {}}, "references": {}}, "no sets"),
         ({"seed": -1}, "seed"),
         ({"resamples": 0}, "resamples"),
         ({"test": "bootstrap", "trials": 100}, "set resamples"),

@@ -4,6 +4,8 @@ examples:
   parbleu compare reference.txt -i systems/*.txt
   parbleu compare reference.txt -i systems/*.txt -m bleu chrf ter -f latex
   parbleu compare reference.txt -i systems/*.txt --source source.txt --html report.html
+  parbleu compare reference.txt -i systems/*.txt --by domains.txt
+  parbleu compare reference.txt -i old.txt new.txt --baseline old.txt --fail-if-worse
 """
 
 from __future__ import annotations
@@ -12,37 +14,46 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 
-from parbleu.analysis.comparison import TESTS, Comparison
+from parbleu.analysis.comparison import Comparison
+from parbleu.analysis.plan import SEED, TESTS, UNITS, Testing
+from parbleu.analysis.regressions import Regression, regressions
 from parbleu.cli import options, output
 from parbleu.cli.progress import Progress
 from parbleu.cli.requests import request_of, signed_fields
 from parbleu.errors import InputError, Notify
-from parbleu.jobs.compare import Testing, compare
+from parbleu.jobs.compare import compare
 from parbleu.jobs.request import Listener, Request
 from parbleu.metrics.registry import additive_names
-from parbleu.report.comparison import comparison_tables
+from parbleu.metrics.signature import Signature
+from parbleu.report.comparison import comparison_tables, parts_of, shown_p
 from parbleu.report.tables import render
+
+WORSE = 3  # the exit status of --fail-if-worse
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_inputs(parser)
     add = parser.add_argument_group("comparison").add_argument
     add("--test", choices=TESTS, help="default: ar, approximate randomisation")
-    add("--baseline", metavar="NAME", help="test only the pairs with this system")
+    add("--unit", choices=UNITS, help="to resample (default: documents if known, else blocks)")
+    add("--baseline", metavar="NAME", help="test only the pairs with this system, or input")
+    add(
+        "--fail-if-worse", action="store_true", help=f"exit {WORSE} if one is worse than --baseline"
+    )
     add("--resamples", type=int, metavar="N", help="of the bootstrap (default: 1,000 or more)")
     add("--trials", type=int, metavar="N", help="of randomisation (default: 10,000 or more)")
     add("--seed", type=int, help="default: 12345")
-    add("--html", metavar="FILE", help="write a report that opens offline; --by adds groups to it")
+    add("--html", metavar="FILE", help="write a report that opens offline")
     add("--source", metavar="SRC", help="the source text, for the report")
     options.add_metrics(parser, additive_names())
     options.add_output(parser)
 
 
 def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
-    if not arguments.html and (arguments.by or arguments.source):
-        raise InputError(
-            "--by and --source go into the report: add --html FILE, or use score --by."
-        )
+    if arguments.source and not arguments.html:
+        raise InputError("--source goes into the report: add --html FILE.")
+    if arguments.fail_if_worse and arguments.baseline is None:
+        raise InputError("--fail-if-worse needs the system to hold the others to: --baseline NAME.")
     paths = [os.path.realpath(path) for path in (arguments.html, arguments.output) if path]
     if len(set(paths)) < len(paths):
         raise InputError("-o and --html name the same file. Give each its own.")
@@ -56,8 +67,13 @@ def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
             Listener(notify, progress.update),
             with_report=bool(arguments.html),
         )
+    worse = regressions(comparison) if arguments.fail_if_worse else []
     if page:
         output.write([page], arguments.html)
+    if worse:
+        output.write(_lines(comparison, arguments), arguments.output)
+        output.report("worse", _worded(worse, arguments.width))
+        raise SystemExit(WORSE)
     return _lines(comparison, arguments)
 
 
@@ -70,12 +86,13 @@ def against_first(request: Request, arguments: Namespace, notify: Notify) -> Ite
     testing = _testing(arguments, test, resamples, arguments.paired_ar_n if test == "ar" else None)
     with Progress(arguments) as progress:
         listener = Listener(notify, progress.update)
-        comparison, _ = compare(request, testing._replace(first_is_baseline=bool(test)), listener)
+        comparison, _ = compare(request, testing, listener, against_first=bool(test))
     if arguments.score_only and not test:
         return (
-            f"{one.score:.{arguments.width}f} ± {one.half_width:.{arguments.width}f}"
+            f"{one.score:.{arguments.width}f} ± {one.half_width:.{arguments.width}f}" if one else ""
             for name in comparison.systems
-            for one in (metric.systems[name] for metric in comparison.metrics.values())
+            for part in parts_of(comparison).values()
+            for one in (metric.systems.get(name) for metric in part.metrics.values())
         )
     return _lines(comparison, arguments)
 
@@ -91,9 +108,29 @@ def _testing(
     }
     return Testing(
         test,
-        seed=signed.get("seed", Testing().seed) if arguments.seed is None else arguments.seed,
+        seed=signed.get("seed", SEED) if arguments.seed is None else arguments.seed,
         resamples=signed.get("bs") if resamples is None else resamples,
         trials=signed.get("ar") if trials is None and test == "ar" else trials,
+        unit=vars(arguments).get("unit") or _signed_unit(arguments),
+        level=signed_fields(arguments).get("level", "segment"),
+    )
+
+
+def _signed_unit(arguments: Namespace) -> str | None:
+    """A test's signature that names no unit resampled segments. Several units mean the default."""
+    signatures = map(Signature.parse, arguments.signature or ())
+    tests = (one for one in signatures if one.keys() & {"unit", "adjust", "bs", "ar"})
+    units = {unit for one in tests for unit in one.get("unit", "segment").split(",")}
+    return units.pop() if len(units) == 1 else None
+
+
+def _worded(worse: list[Regression], width: int) -> str:
+    group, metric, pair = worse[0]
+    where = metric if group is None else f"{metric} on {group}"
+    more = f", and {len(worse) - 1} more" if len(worse) > 1 else ""
+    return (
+        f"{pair.system} is significantly worse than {pair.other} in {where} "
+        f"({pair.difference:+.{width}f}, p = {shown_p(pair.p)}){more}."
     )
 
 

@@ -3,113 +3,248 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Mapping
+from typing import Any
 
-from parbleu.analysis.comparison import ALPHA, FEW_SEGMENTS, TESTS, Comparison, MetricComparison
+from parbleu.analysis.comparison import Comparison, MetricComparison, Pair, SystemScore
+from parbleu.analysis.plan import ALPHA, OVER_RUNS, TESTS, Plan
+from parbleu.report.scores import ALL
 from parbleu.report.tables import Figure, Tabular, Value
+from parbleu.scoring.groups import MEAN
 
-_PLAIN_SCORE = ("score", "mean", "low", "high", "half_width", "rank")
+_PLAIN_SCORE = ("score", "mean", "low", "high", "half_width")
 _PLAIN_PAIR = ("other", "difference", "difference_low", "difference_high", "p_raw", "p")
+_PLAIN_REST = ("signature", "rank_low", "rank_high", "sd", "segments", "unit", "units")
+_MOST_PAIRS_OF_SETS = 60  # past this many rows, only the macro-average's are listed
 
 
 def comparison_tables(comparison: Comparison, form: str, width: int) -> list[Tabular]:
     """The tables to show one after another. `width` is the number of decimals in a score."""
+    parts = parts_of(comparison)
     if form == "csv":
         return [_plain(comparison, width)]
-    tables = [_scores(comparison, form, width)]
+    if comparison.groups:
+        tables = [_sets(comparison, label, form, width) for label in _labels(comparison)]
+    else:
+        tables = [_scores(comparison, form, width)]
+    notes = method_notes(comparison, form)
     if comparison.plan.test and form != "latex":  # a paper's table has ranks or p-values in it
-        tables.append(_pairs(comparison, width))
-    signatures = [f"{name}|{one.signature}" for name, one in comparison.metrics.items()]
-    return [*tables[:-1], tables[-1]._replace(notes=[*method_notes(comparison), *signatures])]
+        pairs = sum(len(one.pairs) for _, _, one in _each(parts))
+        if comparison.groups and pairs > _MOST_PAIRS_OF_SETS:
+            parts = {MEAN: parts[MEAN]}
+            notes.append("The pairs of each set are in the CSV and JSON.")
+        tables += [table] if (table := _pairs(parts, width)).rows else []
+    return [*tables[:-1], tables[-1]._replace(notes=[*notes, *_signatures(comparison)])]
 
 
-def method_notes(comparison: Comparison) -> list[str]:
+def parts_of(comparison: Comparison) -> dict[Any, Comparison]:
+    """The sets, their mean and the whole, each under its name. Without sets, the one is None."""
+    if not comparison.groups:
+        return {None: comparison}
+    return comparison.groups | ({} if comparison.is_mean else {ALL: comparison})
+
+
+def method_notes(comparison: Comparison, form: str = "text") -> list[str]:
     """What a reader needs to know of the method, a sentence or two each."""
-    plan = comparison.plan
-    notes = [f"Intervals are 95%, from {plan.resamples:,} bootstrap resamples."]
-    if comparison.segments < FEW_SEGMENTS:
-        notes[0] += f" With under {FEW_SEGMENTS} segments they are too narrow."
+    plan, found = comparison.plan, list(_each(parts_of(comparison)))
+    notes = [
+        f"Intervals are 95%, from {plan.resamples:,} bootstrap resamples of {_units(comparison)}."
+    ]
     if plan.test:
-        pairs = len(next(iter(comparison.metrics.values())).pairs)
+        notes.append(_of_tests(comparison, form))
+    if _is_ranked(plan):
+        notes.append("A rank is the range of places that the significant differences leave open.")
+    if any(it.sd is not None for _, _, one in found for it in one.systems.values()):
         notes.append(
-            f"p is by {TESTS[plan.test]} ({plan.trials or plan.resamples:,} trials)"
-            + (f", Holm-corrected for {pairs:,} pairs" if pairs > 1 else "")
-            + f"; * marks p ≤ {ALPHA}."
+            "A system with several training runs has their mean and standard deviation (sd). "
+            "Its intervals and tests include the variation between them."
         )
-    if plan.test and plan.baseline is None:
-        notes.append("Each system is significantly better than all those of a later rank.")
+    if lower := dict.fromkeys(label for _, label, it in found if not it.metric.higher_is_better):
+        notes.append(f"Lower is better in {' and '.join(lower)}.")
+    for label, one in comparison.metrics.items():
+        if one.segments < comparison.segments:
+            notes.append(f"{label} is on {one.segments:,} of the {comparison.segments:,} segments.")
+    caveats: dict[str, dict[Any, None]] = {}
+    for name, _, one in found:
+        caveats.setdefault(one.caveat(), {})[name] = None
+    for text, names in caveats.items():
+        listed = ", ".join(map(str, [*names][:5])) + ", …" * (len(names) > 5)
+        notes += [f"{text[:-1]}, in {listed}." if comparison.groups else text] if text else []
     return notes
 
 
 def shown_p(p: float, decimals: int = 4) -> str:
     """Rounded up, so that it never reads as 0 or as more significant than it is."""
-    return f"{math.ceil(round(p * 10**decimals, 6)) / 10**decimals:.{decimals}f}"
+    return f"{max(math.ceil(round(p * 10**decimals, 6)), 1) / 10**decimals:.{decimals}f}"
+
+
+def _each(parts: Mapping[Any, Comparison]) -> Iterator[tuple[Any, str, MetricComparison]]:
+    return ((name, *item) for name, part in parts.items() for item in part.metrics.items())
+
+
+def _labels(comparison: Comparison) -> list[str]:
+    return list(dict.fromkeys(label for _, label, _ in _each(parts_of(comparison))))
+
+
+def _is_ranked(plan: Plan) -> bool:
+    return plan.test is not None and plan.baseline is None
+
+
+def _units(comparison: Comparison) -> str:
+    if not comparison.groups:
+        return next(iter(comparison.metrics.values())).shown_units
+    kinds = dict.fromkeys(one.unit for name, _, one in _each(comparison.groups) if name != MEAN)
+    return f"each set's {' or '.join(f'{kind}s' for kind in kinds)}"
+
+
+def _of_tests(comparison: Comparison, form: str) -> str:
+    plan, pairs = comparison.plan, max(len(it.pairs) for *_, it in _each(parts_of(comparison)))
+    text = "p is by a t-test over runs and test units"
+    if plan.test != OVER_RUNS:
+        text = f"p is by {TESTS[plan.test or '']} ({plan.trials or plan.resamples:,} trials)"
+    if pairs > 1:
+        text += ", Holm-corrected " + (
+            "in each set" if comparison.groups else f"for {pairs:,} pairs"
+        )
+    if form == "latex" and plan.baseline is None:
+        return f"{text}. The best is in bold, and a dagger marks p ≤ {ALPHA} against it."
+    against = "" if plan.baseline is None else f" against {plan.baseline}"
+    return f"{text}; * marks p ≤ {ALPHA}{against}."
+
+
+def _signatures(comparison: Comparison) -> list[str]:
+    """The mean's only repeats its sets'."""
+    parts = {name: part for name, part in parts_of(comparison).items() if name != MEAN}
+    return list(dict.fromkeys(f"{label}|{one.signature}" for _, label, one in _each(parts)))
+
+
+def _number(value: float, decimals: int, form: str) -> str:
+    text = f"{value:.{decimals}f}"
+    return text.replace("-", "$-$") if form == "latex" else text
+
+
+def _score(found: MetricComparison, name: str, form: str, decimals: int, after: str) -> Figure:
+    one = found.systems[name]
+    text = f"{_number(one.score, decimals, form)} ± {one.half_width:.{decimals}f}{after}"
+    best = found.systems[found.ranking[0]].score
+    return Figure(text, len(found.systems) > 1 and one.score == best)
+
+
+def _rank(one: SystemScore, form: str) -> str:
+    return one.shown_rank.replace("-", "--") if form == "latex" else one.shown_rank
+
+
+def _test_of(found: MetricComparison, name: str, plan: Plan) -> Pair | None:
+    """Against the baseline, or else against the best."""
+    try:
+        return found.pair(name, found.ranking[0] if plan.baseline is None else plan.baseline)
+    except KeyError:
+        return None
+
+
+def _latex_mark(pair: Pair | None, plan: Plan) -> str:
+    mark = r"\dagger" if plan.baseline is None else "*"
+    return rf"\rlap{{$^{mark}$}}" if pair and pair.significant else ""
 
 
 def _scores(comparison: Comparison, form: str, width: int) -> Tabular:
-    plan = comparison.plan
-    is_ranked = plan.test is not None and plan.baseline is None
-    names = next(iter(comparison.metrics.values())).ranking if is_ranked else comparison.systems
-    header = ["System"]
-    columns: list[list[Value]] = [list(names)]
-    for label, one in comparison.metrics.items():
-        scores = [one.systems[name] for name in names]
-        best = one.systems[one.ranking[0]].score if len(names) > 1 else None
-        header.append(label)
-        columns.append(
-            [
-                Figure(f"{it.score:.{width}f} ± {it.half_width:.{width}f}", it.score == best)
-                for it in scores
-            ]
-        )
-        if is_ranked:
-            header.append("Rank")
-            columns.append([it.rank for it in scores])
-        elif plan.baseline is None:
-            header.append("Mean")
-            columns.append([it.mean for it in scores])
-        elif form == "latex":
-            header.append("p")
-            columns.append([_latex_p(one, name, plan.baseline) for name in names])
+    """Systems against metrics."""
+    plan, names = comparison.plan, comparison.systems
+    if _is_ranked(plan):
+        names = list(dict.fromkeys([*next(iter(comparison.metrics.values())).ranking, *names]))
+    header, columns = ["System"], [list[Value](names)]
+    for label, found in comparison.metrics.items():
+        cells = {name: _cells(found, name, plan, form, width) for name in found.systems}
+        for title in next(iter(cells.values())):
+            header.append(title or label)
+            columns.append([cells[name][title] if name in cells else None for name in names])
     return Tabular(header, list(zip(*columns, strict=True)))
 
 
-def _latex_p(one: MetricComparison, name: str, baseline: str) -> Figure:
-    if name == baseline:
-        return Figure("--")
-    pair = one.pair(name, baseline)
-    return Figure(shown_p(pair.p) + r"\rlap{$^*$}" * pair.significant)
+def _cells(
+    found: MetricComparison, name: str, plan: Plan, form: str, width: int
+) -> dict[str, Value]:
+    """One system's under one metric, by their headings. The score's is the metric's name."""
+    one, pair = found.systems[name], _test_of(found, name, plan)
+    mark, decimals = _latex_mark(pair, plan) * (form == "latex"), width + found.extra_decimals
+    cells: dict[str, Value] = {"": _score(found, name, form, decimals, mark * _is_ranked(plan))}
+    if any(it.sd is not None for it in found.systems.values()):
+        cells["sd"] = None if one.sd is None else Figure(f"{one.sd:.{decimals}f}")
+    if _is_ranked(plan):
+        cells["Rank"] = Figure(_rank(one, form))
+    elif plan.baseline is None:
+        cells["Mean"] = Figure(_number(one.mean, decimals, form))
+    elif form == "latex":
+        cells["p"] = Figure(shown_p(pair.p) + mark if pair else "--")
+    return cells
 
 
-def _pairs(comparison: Comparison, width: int) -> Tabular:
-    rows: list[list[Value]] = [
-        [
-            label,
-            pair.system,
-            pair.other,
-            Figure(f"{pair.difference:+.{width}f}"),
-            Figure(f"[{pair.low:+.{width}f}, {pair.high:+.{width}f}]"),
-            Figure(shown_p(pair.p)),
-            "*" * pair.significant,
-        ]
-        for label, one in comparison.metrics.items()
-        for pair in one.pairs
-    ]
-    return Tabular(["Metric", "System", "Against", "Difference", "Interval", "p", ""], rows)
+def _sets(comparison: Comparison, label: str, form: str, width: int) -> Tabular:
+    """Sets against systems under one metric, with whichever are more going down the page."""
+    parts, plan = parts_of(comparison), comparison.plan
+    decimals = width + min(one.extra_decimals for _, it, one in _each(parts) if it == label)
+
+    def cell(found: MetricComparison | None, name: str) -> Value:
+        if found is None or name not in found.systems:
+            return None
+        one, pair, after = found.systems[name], _test_of(found, name, plan), ""
+        if one.sd is not None:
+            after += f", sd {one.sd:.{decimals}f}"
+        if form == "latex":
+            after += _latex_mark(pair, plan)
+        elif plan.baseline is not None and pair and pair.significant:
+            after += r" \*" if form == "markdown" else " *"
+        elif form == "text" and one.rank_range:  # padded, so that the digits line up
+            after += f" ({one.shown_rank})".ljust(2 * len(str(len(comparison.systems))) + 4)
+        elif one.rank_range:
+            after += f" ({one.shown_rank})"
+        elif form == "text" and plan.baseline not in (None, name):
+            after += "  "
+        return _score(found, name, form, decimals, after)
+
+    sets, systems = list(map(str, parts)), comparison.systems
+    rows = [[cell(part.metrics.get(label), name) for name in systems] for part in parts.values()]
+    if len(systems) > len(sets):
+        sets, systems, rows = systems, sets, list(map(list, zip(*rows, strict=True)))
+    return Tabular([label, *systems], [[name, *row] for name, row in zip(sets, rows, strict=True)])
+
+
+def _pairs(parts: Mapping[Any, Comparison], width: int) -> Tabular:
+    is_grouped = MEAN in parts
+    rows: list[list[Value]] = []
+    for group, label, one in _each(parts):
+        for pair in one.pairs:
+            difference, low, high = (f"{it:+.{width + one.extra_decimals}f}" for it in pair[2:5])
+            figures = map(Figure, [difference, f"[{low}, {high}]", shown_p(pair.p)])
+            names = [str(group)] * is_grouped + [label, pair.system, pair.other]
+            rows.append([*names, *figures, "*" * pair.significant])
+    header = ["Metric", "System", "Against", "Difference", "Interval", "p", ""]
+    return Tabular(["Group"] * is_grouped + header, rows)
 
 
 def _plain(comparison: Comparison, width: int) -> Tabular:
     """A row for each system and each other that it was tested against; for no test, a system."""
-    plan = comparison.plan
-    rows: list[list[Value]] = []
-    for label, one in comparison.metrics.items():
-        tests: dict[str, list[list[Value]]] = {name: [] for name in one.systems}
-        mirrored = [pair.reversed() for pair in one.pairs if plan.baseline is None]
-        for pair in mirrored + one.pairs:
-            p_values = [Figure(shown_p(p, max(width, 6))) for p in (pair.p_raw, pair.p)]
-            tests[pair.system].append([pair.other, pair.difference, pair.low, pair.high, *p_values])
-        untested: list[Value] = [None] * len(_PLAIN_PAIR) if plan.test else []
-        for name, score in one.systems.items():
-            own = [label, name, *(getattr(score, field) for field in _PLAIN_SCORE)]
-            rows += [[*own, *test, one.signature] for test in tests[name] or [untested]]
-    pair_fields = _PLAIN_PAIR if plan.test else ()
-    return Tabular(["metric", "system", *_PLAIN_SCORE, *pair_fields, "signature"], rows)
+    is_grouped, plan = bool(comparison.groups), comparison.plan
+    rows: list[list[Value]] = [
+        [*[str(group)] * is_grouped, label, *row]
+        for group, label, one in _each(parts_of(comparison))
+        for row in _plain_rows(one, plan, width + one.extra_decimals)
+    ]
+    header = ["metric", "system", *_PLAIN_SCORE, "rank", *_PLAIN_PAIR * bool(plan.test)]
+    return Tabular(["group"] * is_grouped + [*header, *_PLAIN_REST], rows)
+
+
+def _plain_rows(found: MetricComparison, plan: Plan, width: int) -> Iterator[list[Value]]:
+    def figures(*numbers: float | None) -> list[Value]:
+        return [None if number is None else Figure(f"{number:.{width}f}") for number in numbers]
+
+    tests: dict[str, list[list[Value]]] = {name: [] for name in found.systems}
+    for pair in [pair.reversed() for pair in found.pairs if plan.baseline is None] + found.pairs:
+        p_values = [Figure(shown_p(p, max(width, 6))) for p in (pair.p_raw, pair.p)]
+        tests[pair.system].append([pair.other, *figures(*pair[2:5]), *p_values])
+    untested: list[Value] = [None] * len(_PLAIN_PAIR) if plan.test else []
+    for name, one in found.systems.items():
+        own = [name, *figures(*(getattr(one, field) for field in _PLAIN_SCORE)), one.rank]
+        rest = [found.signature, *(one.rank_range or (None, None)), *figures(one.sd)]
+        for test in tests[name] or [untested]:
+            yield [*own, *test, *rest, found.segments, found.unit, found.units]

@@ -15,6 +15,7 @@ from parbleu.analysis.significance import named_outputs
 from parbleu.core.batch import is_missing
 from parbleu.errors import InputError
 from parbleu.metrics.bleu import BLEU
+from parbleu.metrics.metric import Metric
 from parbleu.report import html_figures
 from parbleu.report.comparison import method_notes, shown_p
 from parbleu.report.html_segments import ReportText, browser_data
@@ -36,6 +37,7 @@ def render_report(
 
     `sources`, `labels` (groups to score apart) and `ids` each have an item for each segment.
     """
+    _expect_text(comparison)
     outputs = _rows(comparison, systems, references)
     columns = {"sources": sources, "labels": labels, "ids": ids}
     about = {
@@ -50,13 +52,22 @@ def render_report(
         views=[html_figures.view(*named, corpus) for named in comparison.metrics.items()],
         data=browser_data(comparison, corpus),
         corpus=corpus,
-        notes=method_notes(comparison),
+        notes=method_notes(comparison.without_groups()),
         style=_file("report.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=__version__,
     )
     return page.encode("utf-8", "replace").decode()  # a lone surrogate cannot be written
+
+
+def _expect_text(comparison: Comparison) -> None:
+    scores = (it for one in comparison.metrics.values() for it in one.systems.values())
+    if comparison.is_mean or any(one.result is None or one.runs for one in scores):
+        raise InputError(
+            "The report shows BLEU, chrF or TER for one output of each system on one test set. "
+            "Compare that alone, without scores= or runs=."
+        )
 
 
 def _rows(comparison: Comparison, systems: Any, references: Any) -> list[Rows]:
@@ -82,7 +93,7 @@ def _wrong_length(name: str, length: int, segments: int) -> InputError:
 
 def _reader(comparison: Comparison) -> BLEU:
     """The BLEU whose tokens and matches are shown."""
-    metrics = [one.metric for one in comparison.metrics.values()]
+    metrics = [one.metric for one in comparison.metrics.values() if isinstance(one.metric, Metric)]
     shared = {"pad_id", "eos_id", "strip"}
     settings = {name: value for name, value in metrics[0].settings.items() if name in shared}
     return next((metric for metric in metrics if isinstance(metric, BLEU)), BLEU(**settings))

@@ -11,7 +11,7 @@ import numpy as np
 from parbleu.analysis.comparison import MetricComparison, Pair
 from parbleu.analysis.differences import length_bands
 from parbleu.metrics.bleu import BLEU
-from parbleu.metrics.metric import scorer_of
+from parbleu.metrics.metric import Metric
 from parbleu.report.html_segments import ReportText
 from parbleu.scoring.scoreboard import filled, rows_by_label
 from parbleu.segments.chunks import in_memory
@@ -97,7 +97,7 @@ def _by_length(found: MetricComparison, corpus: ReportText, sign: int) -> list[S
     columns = []
     for name, rows in length_bands(corpus.lengths, _LENGTH_BANDS).items():
         sums = [counts[rows].sum(axis=0, dtype=np.int64) for counts in found.counts.values()]
-        scores = scorer_of(found.metric).score_rows(np.array(sums)).tolist()
+        scores = found.score_rows(np.array(sums)).tolist()
         columns.append(Subset(name, len(rows), dict(zip(found.counts, scores, strict=True)), sign))
     return columns
 
@@ -108,7 +108,7 @@ def _by_group(
     """Groups are counted afresh, since each chooses its own tokenizer."""
     largest = set(sorted(groups, key=lambda label: -len(groups[label]))[:MAX_GROUPS])
     shown = {label: rows for label, rows in groups.items() if label in largest}
-    if not shown:
+    if not shown or not isinstance(found.metric, Metric):
         return []
     columns = {label: Subset(label, len(rows), {}, sign) for label, rows in shown.items()}
     systems = {

@@ -127,7 +127,7 @@ def browser_data(comparison: Comparison, corpus: ReportText) -> dict[str, Any]:
 
 
 def _sentence_scores(found: MetricComparison) -> NDArray[np.float64]:
-    score = scorer_of(found.metric).score_rows
+    score = found.score_rows
     return np.array([score(it.astype(np.int64), is_sentence=True) for it in found.counts.values()])
 
 

@@ -1,6 +1,7 @@
 """Corpus scores for each group of segments, such as a domain or a language."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from math import fsum
 from typing import Any, Generic, NamedTuple
 
 from parbleu.core.batch import is_missing
@@ -12,10 +13,21 @@ from parbleu.segments.checks import deliver
 from parbleu.segments.chunks import in_memory
 from parbleu.segments.columns import as_column, cells
 
+MEAN = "(mean)"  # the macro-average, where it stands among the groups
+
 
 class GroupScores(NamedTuple, Generic[R]):
     groups: dict[Any, R]  # in order of first appearance
     overall: R
+
+    @property
+    def mean(self) -> float:
+        return macro_average([result.score for result in self.groups.values()])
+
+
+def macro_average(scores: Collection[float]) -> float:
+    """Each counts the same, and their order changes no digit."""
+    return fsum(scores) / len(scores)
 
 
 def score_groups(
@@ -29,11 +41,13 @@ def score_groups(
     return GroupScores({one.group: one.results[0] for one in results[:-1]}, results[-1].results[0])
 
 
-def as_labels(labels: Any) -> list[Any]:
+def as_labels(labels: Any, what: str = "labels") -> list[Any]:
     """With None for those that are missing."""
-    names = labels.tolist() if hasattr(labels, "tolist") else cells(as_column(labels, "labels"))
+    names = labels.tolist() if hasattr(labels, "tolist") else cells(as_column(labels, what))
     try:
         missing = set(filter(is_missing, set(names)))
     except TypeError:
-        raise InputError("Each segment needs one label, such as a string or a number.") from None
+        raise InputError(
+            f"In {what}, each segment needs one label or number, not a list."
+        ) from None
     return [None if is_missing(name) else name for name in names] if missing else list(names)

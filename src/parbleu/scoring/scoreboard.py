@@ -146,8 +146,7 @@ class Scoreboard:
         for ids, labels, kept in self._kept.in_order():
             values = {cell: by_choice.get(overall[cell]) for cell, by_choice in kept.items()}
             for cell in kept if by_group and labels else ():
-                rows = enumerate(map(choices[cell].__getitem__, labels or ()))
-                values[cell] = [kept[cell][choice][row] for row, choice in rows]
+                values[cell] = _as_chosen(kept[cell], choices[cell], labels or ())
             yield Segments(ids, labels, values)
 
     def _results(self, cell: Cell, labels: list[Any]) -> list[Result]:
@@ -215,6 +214,14 @@ def rows_by_label(labels: Sequence[Any]) -> dict[Any, list[int]]:
     for row, label in enumerate(labels):
         members.setdefault(label, []).append(row)
     return members
+
+
+def _as_chosen(kept: dict[Choice, Any], choices: dict[Any, Choice], labels: Sequence[Any]) -> Any:
+    """What was kept of each row, under the choice of its label."""
+    by_label = {label: kept[choices[label]] for label in set(labels)}
+    if len(set(map(id, by_label.values()))) == 1:
+        return by_label[labels[0]]
+    return [by_label[label][row] for row, label in enumerate(labels)]
 
 
 def _once_each(

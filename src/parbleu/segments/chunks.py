@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from parbleu.errors import InputError
 from parbleu.segments.checks import Names
 from parbleu.segments.columns import Column, cells, joined, take
 from parbleu.segments.rows import KeptCuts, Rows, corpus_rows, holds_text
+
+# By metric and then by system, a number for each row. One that is missing is None or NaN.
+GivenScores = Mapping[str, Mapping[str, Any]]
 
 _GROUPED_ROWS = 1 << 16  # in one chunk, since groups are summed from a row of counts each
 
@@ -23,6 +27,8 @@ class Chunk(NamedTuple):
     sources: Sequence[str] | None = None
     ids: Sequence[Any] | None = None  # what each row is called: its key, or its line
     cuts: KeptCuts | None = None
+    documents: Sequence[Any] | None = None  # the id of each row's document
+    scores: GivenScores | None = None  # with these, there need be no systems and no references
 
     def rows(self) -> list[Rows]:
         """Each system against the references."""
@@ -35,12 +41,34 @@ class Source(NamedTuple):
     chunks: Callable[[], Iterator[Chunk]]  # each call starts again, if it can be read twice
     can_be_read_twice: bool = True
     is_in_memory: bool = False
+    level: str = "segment"  # or document, if each row is a whole one
 
 
 def in_memory(
-    systems: Mapping[str, Any], references: Any, labels: Sequence[Any] | None = None
+    systems: Mapping[str, Any],
+    references: Any,
+    labels: Sequence[Any] | None = None,
+    *,
+    documents: Sequence[Any] | None = None,
+    scores: GivenScores | None = None,
 ) -> Source:
-    """A caller's own containers."""
+    """A caller's own containers. With `scores`, there may be no systems."""
+    text = _text_of(systems, references)
+    text = text._replace(labels=labels, documents=documents, scores=scores)
+    size = _common_size(text)
+
+    def chunks() -> Iterator[Chunk]:
+        if labels is None or size <= _GROUPED_ROWS:
+            yield text
+            return
+        for start in range(0, size, _GROUPED_ROWS):
+            yield _part(text, range(start, min(start + _GROUPED_ROWS, size)))
+
+    names = systems or dict.fromkeys(name for given in (scores or {}).values() for name in given)
+    return Source(Names(list(names)), chunks, is_in_memory=True)
+
+
+def _text_of(systems: Mapping[str, Any], references: Any) -> Chunk:
     if hasattr(references, "__next__"):
         references = list(references)
     outputs = []
@@ -49,28 +77,51 @@ def in_memory(
             outputs.append(corpus_rows(hypotheses, references))
         except InputError as error:
             raise about_system(error, name, len(systems)) from None
-    first, columns = outputs[0], [rows.hypotheses for rows in outputs]
-    if labels is not None and len(labels) != first.size:
-        raise InputError(f"There are {first.size:,} hypotheses but {len(labels):,} labels.")
+    if not outputs:
+        return Chunk(0, [], [])
+    columns = [rows.hypotheses for rows in outputs]
+    return Chunk(0, columns, outputs[0].references, cuts=outputs[0].cuts)
 
-    def chunks() -> Iterator[Chunk]:
-        if labels is None or first.size <= _GROUPED_ROWS:
-            yield Chunk(0, columns, first.references, labels, cuts=first.cuts)
-            return
-        for start in range(0, first.size, _GROUPED_ROWS):
-            span = range(start, min(start + _GROUPED_ROWS, first.size))
-            ours, theirs = (
-                [take(one, span) for one in side] for side in (columns, first.references)
-            )
-            yield Chunk(start, ours, theirs, labels[start : span.stop], ids=span)
 
-    return Source(Names(list(systems)), chunks, is_in_memory=True)
+def _common_size(chunk: Chunk) -> int:
+    columns: dict[str, Any] = {"hypotheses": next(iter(chunk.systems), None)}
+    for metric, given in (chunk.scores or {}).items():
+        columns |= {f"{metric} scores for {name!r}": values for name, values in given.items()}
+    columns |= {"labels": chunk.labels, "document ids": chunk.documents}
+    (first, size), *others = ((name, len(one)) for name, one in columns.items() if one is not None)
+    for name, length in others:
+        if length != size:
+            raise InputError(f"There are {size:,} {first} but {length:,} {name}.")
+    return size
+
+
+def _part(text: Chunk, rows: range) -> Chunk:
+    span = slice(rows.start, rows.stop)
+    return Chunk(
+        rows.start,
+        [take(one, rows) for one in text.systems],
+        [take(one, rows) for one in text.references],
+        text.labels and text.labels[span],
+        ids=rows,
+        documents=text.documents and text.documents[span],
+        scores=each_given(text.scores, lambda _, __, values: values[span]),
+    )
+
+
+def each_given(
+    scores: GivenScores | None, change: Callable[[str, str, Any], Any]
+) -> GivenScores | None:
+    """`change` takes a metric, a system and its scores."""
+    return scores and {
+        metric: {name: change(metric, name, values) for name, values in given.items()}
+        for metric, given in scores.items()
+    }
 
 
 def held(source: Source) -> tuple[Source, Chunk]:
     """Read all of a source into one chunk, for a job that needs the text again."""
     text = whole(list(source.chunks()))
-    return Source(source.names, lambda: iter([text]), is_in_memory=True), text
+    return Source(source.names, lambda: iter([text]), True, True, source.level), text
 
 
 def about_system(error: InputError, name: str, systems: int) -> InputError:
@@ -86,6 +137,9 @@ def whole(chunks: Sequence[Chunk]) -> Chunk:
     def items(runs: Iterator[Sequence[Any] | None]) -> tuple[Any, ...] | None:
         return cells(joined([tuple(run or ()) for run in runs])) or None
 
+    def numbers(metric: str, name: str, _: Any) -> tuple[Any, ...]:
+        return tuple(chain.from_iterable((one.scores or {})[metric][name] for one in chunks))
+
     return Chunk(
         0,
         columns(chunk.systems for chunk in chunks),
@@ -93,4 +147,6 @@ def whole(chunks: Sequence[Chunk]) -> Chunk:
         items(chunk.labels for chunk in chunks),
         items(chunk.sources for chunk in chunks),
         items(chunk.ids for chunk in chunks),
+        documents=items(chunk.documents for chunk in chunks),
+        scores=each_given(chunks[0].scores if chunks else None, numbers),
     )

@@ -1,0 +1,86 @@
+"""What the owner of a comparison should know about its input. Each cause is told once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from parbleu.analysis.comparison import Comparison, MetricComparison
+from parbleu.analysis.evidence import Evidence
+from parbleu.scoring.groups import MEAN
+
+ENOUGH_RUNS = 3
+
+
+def caveats(
+    comparison: Comparison, evidence: Evidence | Mapping[Any, Evidence], *, was_chosen: bool
+) -> Iterator[str]:
+    """`evidence` is of the whole, or by set. `was_chosen`: the caller left the unit open."""
+    by_set = {None: evidence} if isinstance(evidence, Evidence) else evidence
+    sets = {name: comparison.groups.get(name, comparison) for name in by_set}
+
+    def where(holds: Callable[[Evidence, MetricComparison], object]) -> str:
+        names = [
+            name
+            for name, one in sets.items()
+            if any(holds(by_set[name], found) for found in one.metrics.values())
+        ]
+        return "" if not names else f"In {_listed(names)}, the" if comparison.groups else "The"
+
+    if lead := where(lambda _, it: it.unit == "document" and it.lacks_units):
+        yield (
+            f"{lead} documents are too few for any difference to be significant. Add more, or "
+            "use unit='block' (--unit block) to ask about these documents alone."
+        )
+    if was_chosen and (lead := where(lambda it, _: len(it.document_ids) == 1 < it.size)):
+        yield (
+            f"{lead} segments are all of one document, so parts of it were resampled. "
+            "The intervals and tests say nothing of other documents."
+        )
+    if was_chosen and (lead := where(lambda it, found: found.unit == "segment" and it.size > 1)):
+        yield (
+            f"{lead} rows look sorted by length or score, so single segments were resampled. If "
+            "some share a document, p-values are too small: pass documents= (--documents)."
+        )
+    yield from _of_missing_scores(list(sets.values()))
+    yield from _of_runs(list(sets.values()))
+    if comparison.groups:
+        averaged = comparison.groups[MEAN].systems
+        if lacking := [name for name in comparison.systems if name not in averaged]:
+            yield f"There is no mean for {_listed(lacking)}: a mean needs every run on every set."
+
+
+def _of_missing_scores(sets: Sequence[Comparison]) -> Iterator[str]:
+    segments = sum(one.segments for one in sets)
+    for label in dict.fromkeys(label for one in sets for label in one.metrics):
+        compared = sum(one.metrics[label].segments for one in sets if label in one.metrics)
+        if compared < segments:
+            yield (
+                f"{label} is compared on the {compared:,} of {segments:,} segments that have a "
+                "score for every system."
+            )
+        tested = [one for one in sets if label in one.metrics]
+        left = (
+            name for one in tested for name in one.systems if name not in one.metrics[label].systems
+        )
+        if names := list(dict.fromkeys(left)):
+            yield f"{label} leaves out {_listed(names)} where all their scores are missing."
+
+
+def _of_runs(sets: Sequence[Comparison]) -> Iterator[str]:
+    scores = [
+        item for one in sets for found in one.metrics.values() for item in found.systems.items()
+    ]
+    if any(score.runs for _, score in scores) and (
+        few := list(dict.fromkeys(name for name, it in scores if len(it.runs) < ENOUGH_RUNS))
+    ):
+        yield (
+            f"Too few runs to tell how much training varies: {_listed(few)} "
+            f"{'has' if len(few) == 1 else 'have'} under {ENOUGH_RUNS}. Train more before you "
+            "trust these tests."
+        )
+
+
+def _listed(names: Sequence[Any]) -> str:
+    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+    return ", ".join(map(str, names[:3])) + more

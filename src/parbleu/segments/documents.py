@@ -1,0 +1,94 @@
+"""Each document's segments joined into one row, for scores at the level of documents."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import fsum
+from typing import Any
+
+from parbleu.core.batch import is_missing, references_in
+from parbleu.errors import InputError
+from parbleu.segments.chunks import Chunk, GivenScores, Source, whole
+from parbleu.segments.cleaning import cleaned
+from parbleu.segments.columns import Column, cells
+from parbleu.segments.rows import Rows
+
+Members = list[list[int]]  # each document's rows
+
+
+def by_document(source: Source, strip: Any) -> Source:
+    """A row for each document in each group, in order of first appearance. It holds all the text.
+
+    `strip` is the metrics' setting. Segments are cleaned first, while their edges are still edges.
+    """
+    text = whole(list(source.chunks()))
+    if not text.documents:
+        raise InputError(
+            "Scores of whole documents need each segment's document: documents= (--documents)."
+        )
+    found: dict[tuple[Any, Any], list[int]] = {}
+    for row, key in enumerate(zip(text.labels or text.documents, text.documents, strict=True)):
+        found.setdefault(key, []).append(row)
+    members, ids = list(found.values()), [document for _, document in found]
+    outputs = [_cleaned(rows, strip) for rows in text.rows()]
+    joined = Chunk(
+        0,
+        [_joined(cells(rows.hypotheses), members) for rows in outputs],
+        [_references(outputs[0], members)] if outputs else [],
+        text.labels and [label for label, _ in found],
+        text.sources and _joined(text.sources, members),
+        ids,
+        documents=ids,
+        scores=text.scores and _means(text.scores, members),
+    )
+    names = source.names._replace(references=(), row="document")
+    return Source(names, lambda: iter([joined]), is_in_memory=True, level="document")
+
+
+def _cleaned(rows: Rows, strip: Any) -> Rows:
+    for row, hypothesis in enumerate(cells(rows.hypotheses)):
+        cell = (references_in(column[row], True) for column in rows.references)
+        texts = [text for one in cell for text in one if not is_missing(text)]
+        if not texts or not all(isinstance(text, str) for text in (hypothesis, *texts)):
+            raise InputError(
+                f"Row {row if rows.numbers is None else rows.numbers[row]} cannot be joined to "
+                "its document. Give each row a hypothesis and a reference, as text."
+            )
+    return cleaned(rows, range(rows.size), strip)[0]
+
+
+def _joined(texts: Sequence[str], members: Members) -> tuple[str, ...]:
+    return tuple(" ".join(filter(None, map(texts.__getitem__, rows))) for rows in members)
+
+
+def _references(rows: Rows, members: Members) -> Column:
+    by_row = [
+        [
+            text if isinstance(text, str) and text.strip() else ""
+            for column in rows.references
+            for text in references_in(column[row], True)
+        ]
+        for row in range(rows.size)
+    ]
+    return tuple(_translations([by_row[row] for row in one if any(by_row[row])]) for one in members)
+
+
+def _translations(segments: list[list[str]]) -> list[str]:
+    """The references that cover a whole document; if none does, each segment's first."""
+    complete = [" ".join(texts) for texts in zip(*segments, strict=False) if all(texts)]
+    return complete or [" ".join(next(filter(None, texts)) for texts in segments)]
+
+
+def _means(scores: GivenScores, members: Members) -> GivenScores:
+    """Over the segments that every system has a score for."""
+    means = {}
+    for metric, given in scores.items():
+        is_shared = [not any(map(is_missing, row)) for row in zip(*given.values(), strict=True)]
+        shared = [[row for row in rows if is_shared[row]] for rows in members]
+        means[metric] = {
+            name: [
+                fsum(values[row] for row in rows) / len(rows) if rows else None for rows in shared
+            ]
+            for name, values in given.items()
+        }
+    return means

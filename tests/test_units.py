@@ -143,6 +143,7 @@ def of_documents(output, references, documents, metric="bleu", **more):
         ([[A, X], [Z, None]], 1),
         ([[A, None], ["", Z]], 1),
         ([[A], [Z, X]], 1),
+        ([[None, A], [X, Z]], 1),
     ],
 )
 def test_a_documents_reference_has_no_gaps(references, nrefs):
@@ -151,10 +152,10 @@ def test_a_documents_reference_has_no_gaps(references, nrefs):
     assert found.signature.startswith(f"nrefs:{nrefs}|")
 
 
-@pytest.mark.filterwarnings("ignore::parbleu.InputWarning")
-def test_segments_are_cleaned_before_they_are_joined():
-    output = [f"<think>hm</think> {text}</s>" for text in (A, Z)]
-    found = of_documents(output, [A, Z], [1, 1], parbleu.BLEU(strip=True))
+@pytest.mark.parametrize("form", ["<think>hm</think> {}", "{}</s>"])
+def test_segments_are_cleaned_before_they_are_joined(form):
+    with pytest.warns(InputWarning, match="in 2 of 2 segments"):
+        found = of_documents([form.format(A), form.format(Z)], [A, Z], [1, 1])
     assert found["bleu"].systems["a"].score == 100
 
 

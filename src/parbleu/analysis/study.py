@@ -91,6 +91,15 @@ class Study(NamedTuple):
             self.notify(text)
         return comparison
 
+    def at_level(self, source: Source) -> Source:
+        """With a row for each segment, as it is, or for each document."""
+        if self.testing.level == source.level:
+            return source
+        strips = {scorer_of(metric).method.strip for metric in self.metrics}
+        if len(strips) > 1:
+            raise InputError("To score whole documents, give every metric the same strip.")
+        return by_document(source, strips.pop() if strips else "no", self.notify)
+
     def _compared(
         self, contests: Mapping[str, Contest | MeanContest], plan: Plan, systems: Systems, size: int
     ) -> Comparison:
@@ -104,8 +113,7 @@ class Study(NamedTuple):
     def _gather(
         self, source: Source, shown: Sequence[str] = ()
     ) -> tuple[Evidence, dict[Any, Evidence]]:
-        source = at_level(source, self.testing.level, self.metrics)
-        return gather(source, self.metrics, self.conclude, shown)
+        return gather(self.at_level(source), self.metrics, self.conclude, shown)
 
     @property
     def _follows_sacrebleu(self) -> bool:
@@ -114,16 +122,6 @@ class Study(NamedTuple):
     @property
     def _threads(self) -> int:
         return threads_for(scorer_of(self.metrics[0]).method.threads if self.metrics else None)
-
-
-def at_level(source: Source, level: str, metrics: Sequence[Metric[Any]]) -> Source:
-    """With a row for each segment, as it is, or for each document."""
-    if level == source.level:
-        return source
-    strip, *others = {scorer_of(metric).method.strip for metric in metrics} or {False}
-    if others:
-        raise InputError("To score whole documents, give every metric the same setting of strip.")
-    return by_document(source, strip)
 
 
 def about_set(error: InputError, name: Any) -> InputError:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from parbleu.analysis.comparison import Comparison
 from parbleu.analysis.plan import Testing, check, systems_of
-from parbleu.analysis.study import Study, at_level
+from parbleu.analysis.study import Study
 from parbleu.errors import InputError
 from parbleu.jobs.request import Listener, Request, conclude, open_source
 from parbleu.segments.chunks import held
@@ -39,7 +39,7 @@ def compare(
         return study.of_source(source), None
     from parbleu.report.html import render_report
 
-    source, text = held(at_level(source, testing.level, request.metrics))
+    source, text = held(study.at_level(source))
     comparison = study.of_source(source)
     return comparison, render_report(
         comparison,

@@ -7,16 +7,20 @@ from math import fsum
 from typing import Any
 
 from parbleu.core.batch import is_missing, references_in
-from parbleu.errors import InputError
+from parbleu.errors import InputError, Notify
+from parbleu.segments.checks import Names, deliver, notices
 from parbleu.segments.chunks import Chunk, GivenScores, Source, whole
 from parbleu.segments.cleaning import cleaned
 from parbleu.segments.columns import Column, cells
 from parbleu.segments.rows import Rows
+from parbleu.segments.signs import Strip
 
 Members = list[list[int]]  # each document's rows
 
+_REMOVED = ("control", "reasoning", "unfinished")  # other findings show again in the joined text
 
-def by_document(source: Source, strip: Any) -> Source:
+
+def by_document(source: Source, strip: Strip, notify: Notify) -> Source:
     """A row for each document in each group, in order of first appearance. It holds all the text.
 
     `strip` is the metrics' setting. Segments are cleaned first, while their edges are still edges.
@@ -30,7 +34,7 @@ def by_document(source: Source, strip: Any) -> Source:
     for row, key in enumerate(zip(text.labels or text.documents, text.documents, strict=True)):
         found.setdefault(key, []).append(row)
     members, ids = list(found.values()), [document for _, document in found]
-    outputs = [_cleaned(rows, strip) for rows in text.rows()]
+    outputs = _cleaned(text, strip, source.names, notify)
     joined = Chunk(
         0,
         [_joined(cells(rows.hypotheses), members) for rows in outputs],
@@ -45,16 +49,27 @@ def by_document(source: Source, strip: Any) -> Source:
     return Source(names, lambda: iter([joined]), is_in_memory=True, level="document")
 
 
-def _cleaned(rows: Rows, strip: Any) -> Rows:
+def _cleaned(text: Chunk, strip: Strip, names: Names, notify: Notify) -> list[Rows]:
+    done = [cleaned(_as_text(rows), range(rows.size), strip) for rows in text.rows()]
+    removed = [{key: it for key, it in found.items() if key[0] in _REMOVED} for _, found in done]
+    deliver(notices(removed, len(text.documents or ()), names, False), notify)
+    return [rows for rows, _ in done]
+
+
+def _as_text(rows: Rows) -> Rows:
+    """With a blank for a missing reference, so that the later ones keep their places."""
+    references = []
     for row, hypothesis in enumerate(cells(rows.hypotheses)):
         cell = (references_in(column[row], True) for column in rows.references)
-        texts = [text for one in cell for text in one if not is_missing(text)]
-        if not texts or not all(isinstance(text, str) for text in (hypothesis, *texts)):
+        texts = [text for one in cell for text in one]
+        has_reference = not all(map(is_missing, texts))
+        references.append(texts := ["" if is_missing(text) else text for text in texts])
+        if not has_reference or not all(isinstance(text, str) for text in (hypothesis, *texts)):
             raise InputError(
                 f"Row {row if rows.numbers is None else rows.numbers[row]} cannot be joined to "
                 "its document. Give each row a hypothesis and a reference, as text."
             )
-    return cleaned(rows, range(rows.size), strip)[0]
+    return rows.holding(rows.hypotheses, [references], True)
 
 
 def _joined(texts: Sequence[str], members: Members) -> tuple[str, ...]:
@@ -62,14 +77,7 @@ def _joined(texts: Sequence[str], members: Members) -> tuple[str, ...]:
 
 
 def _references(rows: Rows, members: Members) -> Column:
-    by_row = [
-        [
-            text if isinstance(text, str) and text.strip() else ""
-            for column in rows.references
-            for text in references_in(column[row], True)
-        ]
-        for row in range(rows.size)
-    ]
+    by_row = [list(map(str.strip, rows.references_of(row))) for row in range(rows.size)]
     return tuple(_translations([by_row[row] for row in one if any(by_row[row])]) for one in members)
 
 

@@ -6,10 +6,10 @@ from parbleu.errors import InputError, Notify
 from parbleu.readers.align import Stream, side_by_side
 from parbleu.readers.cells import Cells, Role, as_list, is_absent
 from parbleu.readers.files import split_spec
+from parbleu.readers.formats.text import Text
 from parbleu.readers.inputs import Field, Inputs, short_names
 from parbleu.readers.notices import notice_odd_cells
 from parbleu.readers.order import OrderCheck
-from parbleu.readers.text import Text
 from parbleu.segments.chunks import Chunk
 from parbleu.segments.columns import as_column
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from parbleu.errors import InputError, Notify
 from parbleu.readers.cells import Role
 from parbleu.readers.files import STDIN, Encodings, File, split_spec
+from parbleu.readers.formats.text import Text
 from parbleu.readers.table import Table
-from parbleu.readers.text import Text
 
 
 class Field(NamedTuple):
@@ -89,23 +89,23 @@ class Inputs:
 def _open_table(file: File, wanted: Sequence[str], notify: Notify) -> Table:
     match file.extension:
         case ".csv" | ".tsv":
-            from parbleu.readers.delimited import Csv, Tsv
+            from parbleu.readers.formats.delimited import Csv, Tsv
 
             return (Csv if file.extension == ".csv" else Tsv)(file, wanted, notify)
         case ".jsonl" | ".ndjson" | ".json":
-            from parbleu.readers.records import open_json, open_json_lines
+            from parbleu.readers.formats.records import open_json, open_json_lines
 
             return open_json(file) if file.extension == ".json" else open_json_lines(file)
         case ".parquet" | ".pq":
-            from parbleu.readers.parquet import Parquet
+            from parbleu.readers.formats.parquet import Parquet
 
             return Parquet(file)
         case ".xlsx" | ".xlsm" | ".xls":
-            from parbleu.readers.xlsx import Workbook
+            from parbleu.readers.formats.workbook import Workbook
 
             return Workbook(file, wanted, notify)
         case ".xml" | ".sgm" | ".sgml":
-            from parbleu.readers.markup import Markup
+            from parbleu.readers.formats.wmt import Markup
 
             return Markup(file)
     return Text(file)

@@ -11,9 +11,9 @@ from typing import Any
 from parbleu.errors import InputError, Notify
 from parbleu.readers.align import Stream
 from parbleu.readers.cells import as_list
+from parbleu.readers.formats.text import Text
 from parbleu.readers.inputs import Field, Inputs
 from parbleu.readers.join import clean_ids
-from parbleu.readers.text import Text
 
 Groups = Iterator[tuple[str, list[str]]]
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from parbleu.errors import Notify
 from parbleu.readers.cells import Cells, as_list
+from parbleu.readers.formats.text import Text
 from parbleu.readers.inputs import Field
-from parbleu.readers.text import Text
 from parbleu.segments.layouts import are_words
 
 _PACKED = ('{"', '["', "['")

@@ -9,7 +9,7 @@ from operator import add
 
 from parbleu.errors import InputError, Notify
 from parbleu.readers.files import File
-from parbleu.readers.grid import OPENING_ROWS, Grid, GridRows, filled, named_header
+from parbleu.readers.formats.grid import OPENING_ROWS, Grid, GridRows, filled, named_header
 
 _DELIMITERS = ",;\t|"
 _LONGEST_CELL = 1 << 28

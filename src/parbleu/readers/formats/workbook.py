@@ -7,7 +7,7 @@ from typing import Any
 
 from parbleu.errors import InputError, Notify, require
 from parbleu.readers.files import File
-from parbleu.readers.grid import OPENING_ROWS, Grid, GridRows, named_header
+from parbleu.readers.formats.grid import OPENING_ROWS, Grid, GridRows, named_header
 from parbleu.readers.table import Block, in_blocks
 
 

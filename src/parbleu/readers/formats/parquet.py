@@ -8,7 +8,7 @@ from typing import Any
 from parbleu.errors import InputError, require
 from parbleu.readers.cells import Cells
 from parbleu.readers.files import File
-from parbleu.readers.records import Path, dig
+from parbleu.readers.formats.records import Path, dig
 from parbleu.readers.table import BATCH_ROWS, Block, Table
 
 pa = require("pyarrow", extra="tables")

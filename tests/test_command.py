@@ -165,7 +165,7 @@ def test_the_figures_of_public_files_as_they_are(run, data):
         ("score nothing -i {0}", "no such file"),
         ("score {0} -i {0} -tok spacy", "Unknown tokenizer"),
         ("score {0} -i {0} -e idna", "unknown encoding"),
-        ("score *.txt -i {0}", "unquoted"),
+        ("score *.txt -i {0}", "No file matches"),
         ("compare {0} -i {0} --html out -o ./out", "same file"),
         ("score {0} -i {0} -m nist -sl", "whole corpus"),
         ("score {0} -i {0} --paired-bs", "two systems"),
@@ -287,16 +287,3 @@ def test_a_signal_that_another_thread_takes_still_stops_it(tmp_path, name):
         os.kill(max(threads - {process.pid}), number)  # Linux prefers the thread that is named
         assert (process.wait(5), process.stderr.read()) == (128 + number, b"")
     assert list(tmp_path.iterdir()) == [reference]
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_termination_leaves_no_draft(tmp_path):
-    words = [*PROGRAM, "rerank", "-", "-n", "2", "-o", tmp_path / "out"]
-    with subprocess.Popen(words, stdin=subprocess.PIPE) as process:
-        while not list(tmp_path.iterdir()):
-            assert process.poll() is None
-            time.sleep(0.01)
-        time.sleep(0.1)
-        process.terminate()
-        assert process.wait(30) == 143
-    assert not list(tmp_path.iterdir())

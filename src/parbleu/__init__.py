@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from parbleu.analysis.selection import mbr_select
     from parbleu.analysis.self_bleu import self_bleu
     from parbleu.analysis.significance import compare
+    from parbleu.readers.column import read
     from parbleu.report.explanation import explain
     from parbleu.scoring.groups import score_groups
 
@@ -33,16 +34,18 @@ __all__ = [
     "corpus_bleu",
     "explain",
     "mbr_select",
+    "read",
     "score_groups",
     "self_bleu",
     "sentence_bleu",
 ]
 
-# These bring in NumPy or Rich, which take longer to import than a test set takes to score.
+# Most of these bring in NumPy or Rich, which take longer to import than a test set takes to score.
 _ON_FIRST_USE = {
     "compare": "analysis.significance",
     "explain": "report.explanation",
     "mbr_select": "analysis.selection",
+    "read": "readers.column",
     "score_groups": "scoring.groups",
     "self_bleu": "analysis.self_bleu",
 }

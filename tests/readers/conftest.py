@@ -1,3 +1,5 @@
+import shlex
+
 import pytest
 
 from parbleu.readers import open_corpus
@@ -40,8 +42,26 @@ def write(tmp_path, monkeypatch):
 
     def write(name, content):
         path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(exist_ok=True, parents=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return name
 
     return write
+
+
+@pytest.fixture
+def score(run, write):
+    """The numbers that `parbleu score WORDS` prints."""
+    return lambda words: " ".join(run("score", *shlex.split(words), "-b").out.split())
+
+
+@pytest.fixture
+def refusal(run, write):
+    """The error of `parbleu score WORDS`, which must mention each of `parts`."""
+
+    def refusal(words, *parts):
+        error = run("score", *shlex.split(words), code=1).err.splitlines()[-1]
+        assert [part for part in parts if part not in error] == [], error
+        return error
+
+    return refusal

@@ -21,7 +21,7 @@ WMT = """<?xml version="1.0" encoding="utf-8"?>
 
 
 def test_all_references_and_systems_by_default(read, write):
-    result = read([write("a.xml", WMT)], ["a.xml"], source="a.xml", labels="domain")
+    result = read([write("a.xml", WMT)], ["a.xml"], source="a.xml", labels=["domain"])
     assert result.references == [["one & all", "two"], [None, "a pair"]]
     assert result.systems == [["", "2"], ["i", "ii"]]
     assert result.corpus.system_names == ["big", "small"]
@@ -69,7 +69,7 @@ def test_sgml_keeps_bare_markup_and_pairs_by_document(read, write):
     doc = "<DOC docid={} sysid='{}' genre=\"news\">\n<seg id=1> {} </seg>\n</DOC>\n".format
     write("ref.sgm", f"<refset>{doc('a', 'r', 'AT&T <b>')}{doc('b', 'r', '1 < 2')}</refset>")
     write("tst.sgm", f"<tstset>{doc('b', 'mt', 'q')}{doc('a', 'mt', '<unk>')}</tstset>")
-    result = read(["ref.sgm"], ["tst.sgm"], labels="genre")
+    result = read(["ref.sgm"], ["tst.sgm"], labels=["genre"])
     assert result.references + result.systems == [["AT&T <b>", "1 < 2"], ["<unk>", "q"]]
     assert result.labels == ["news", "news"]
     with pytest.raises(InputError, match="line 2: expected <seg"):

@@ -41,3 +41,16 @@ def test_bad_lists_name_the_cause(write, name, content, options, message):
 def test_a_last_source_may_have_only_empty_candidates(write):
     groups = read_nbest(write("a.txt", "a\nb\n\n\n"), notify=print, size=2)
     assert list(groups) == [("1", ["a", "b"]), ("2", ["", ""])]
+
+
+@pytest.mark.parametrize("ids", ["002", "110"])
+def test_a_gap_in_a_moses_list_does_not_shift_the_lines(run, write, ids):
+    write("nbest", "".join(f"{n} ||| text {n} ||| 0\n" for n in ids))
+    assert "-f csv" in run("rerank", "nbest", code=1).err
+    rows = run("rerank", "nbest", "-f", "csv").out.splitlines()[1:]
+    assert rows == [f"{n},0,text {n}" for n in ids[1:]]
+
+
+def test_a_number_of_candidates_does_not_make_ids_text(run, write):
+    write("nbest", "0 ||| a b ||| 0\n1 ||| c d ||| 0\n1 ||| c d ||| 0\n1 ||| e ||| 0\n")
+    assert run("rerank", "nbest", "-n", "2").out == "a b\nc d\n"

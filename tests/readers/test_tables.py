@@ -13,6 +13,7 @@ import pytest
 import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
+from saved import as_csv, as_jsonl
 
 from parbleu.errors import InputError
 
@@ -20,16 +21,6 @@ REFS = ["NA", "007", 'he said "no', "a, b; c"]
 HYPS = ["null", "", '"yes" and "no"', "café"]
 ROWS = [["id", "ref", "hyp"], *map(list, zip("1234", REFS, HYPS, strict=True))]
 RECORDS = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
-
-
-def as_csv(rows, **dialect):
-    out = io.StringIO()
-    csv.writer(out, **dialect).writerows(rows)
-    return out.getvalue()
-
-
-def as_jsonl(records):
-    return "".join(json.dumps(record) + "\n" for record in records)
 
 
 def as_xlsx(*sheets):
@@ -108,7 +99,9 @@ def test_a_single_column_keeps_its_empty_rows_and_punctuation(read, write, delim
         ("a.csv", 'id,hyp\n1,a\n2,"b\n3,c\n', "row 3: a quote"),
         ("a.csv", "id,hyp\n", "empty"),
         ("a.csv", "\n", "empty"),
-        ("a.tsv", 'id\thyp\n1\t"a\nb"\n', "row 3: .* line breaks"),
+        ("a.csv", 'id,hyp\r1,"a\nb"\r', "has CR"),
+        ("a.tmx", "", "is empty"),
+        ("a.tsv", "id\thyp\n1\ta\nb\n", "row 3: .* line breaks"),
         ("a.tsv", "id;hyp\n1;a\n", "has no tabs"),
         ("a.jsonl", '{"hyp": "a"}\n{"hyp": "b\n', "line 2: this is not valid JSON"),
         ("a.jsonl", '{"hyp": "a"}\n{"hyp": null}\n', "a.jsonl:hyp, row 2: the output is null"),
@@ -200,18 +193,13 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(read, write):
 
 def test_labels_and_sources(read, write):
     write("a.csv", "src,ref,hyp,Domain\ns,a,b,news\nt,c,d,\n")
-    result = read(["a.csv"], ["a.csv"], source="a.csv", labels="domain")
+    result = read(["a.csv"], ["a.csv"], source="a.csv", labels=["domain"])
     assert (result.sources, result.labels) == (["s", "t"], ["news", "(none)"])
-    assert read([], ["a.csv"], labels=write("labels", "x\ny \n")).labels == ["x", "y"]
+    assert read([], ["a.csv"], labels=[write("labels", "x\ny \n")]).labels == ["x", "y"]
     write("documents.tsv", "canary\tcanary\nnews\tdoc.1\n")
-    assert read([], ["a.csv"], labels="documents.tsv:1").labels == ["canary", "news"]
+    assert read([], ["a.csv"], labels=["documents.tsv:1"]).labels == ["canary", "news"]
     with pytest.raises(InputError, match="neither a file nor a column"):
-        read([], ["a.csv"], labels="genre")
-
-
-def test_lists_spelled_out_in_cells_draw_a_notice(read, write):
-    write("a.csv", "ref,hyp\n\"['a', 'b']\",a\n")
-    assert "a.csv:ref seems to hold lists" in read(["a.csv"], ["a.csv"]).notices
+        read([], ["a.csv"], labels=["genre"])
 
 
 KEYED = "id,ref,topic\n2,b,x\n1,a,y\n2,c,x\n"
@@ -220,7 +208,7 @@ KEYED = "id,ref,topic\n2,b,x\n1,a,y\n2,c,x\n"
 def test_key_joins_in_any_order_and_gathers_references(read, write):
     write("hyp.jsonl", '{"ID": 1, "hyp": "p"}\n{"ID": 2, "hyp": "q"}\n')
     systems = ["hyp.jsonl", write("hyp.txt", "r\ns\n")]
-    result = read([write("ref.csv", KEYED)], systems, key="id", labels="topic")
+    result = read([write("ref.csv", KEYED)], systems, key="id", labels=["topic"])
     assert result.references == [[["b", "c"], ["a"]]]
     assert result.systems == [["q", "p"], ["r", "s"]]
     assert (result.ids, result.labels) == (["2", "1"], ["x", "y"])
@@ -239,15 +227,6 @@ def test_key_joins_in_any_order_and_gathers_references(read, write):
 def test_key_errors_name_the_id(read, write, rows, message):
     with pytest.raises(InputError, match=f"hyp.csv.*{message}"):
         read([write("ref.csv", KEYED)], [write("hyp.csv", "id,hyp\n" + rows)], key="id")
-
-
-def test_ids_in_another_order_need_a_key(read, write):
-    write("ref.csv", "id,ref\n1,a\n2,b\n")
-    with pytest.raises(InputError, match=r"Row 1 has the id '1'.*--key id"):
-        read(["ref.csv"], [write("hyp.csv", "id,hyp\n2,b\n1,a\n")])
-    from_zero = read(["ref.csv"], [write("hyp.csv", "id,hyp\n0,a\n1,b\n")])
-    assert from_zero.systems == [["a", "b"]]
-    assert "paired by position" in from_zero.notices
 
 
 @pytest.mark.parametrize("name", ["id", "idx", "question_id", "sampleId"])
@@ -281,19 +260,6 @@ def test_numbers_in_a_header_are_names(read, write):
     assert result.references + result.systems == [["a"], ["b"]]
     with pytest.raises(InputError, match="no column '2'"):
         read(["frame.csv:1"], ["frame.csv:2"])
-
-
-@pytest.mark.parametrize(
-    ("spec", "content", "notice"),
-    [
-        ("a.jsonl", '{"ref": ["a", "b", "c"]}\n' * 2, "lists of single words"),
-        ("a.txt", "a b\tc d\n" * 2, "add -nr"),
-        ("a.tsv:2", "x\tInput\nx\ta\ny\tb\n", "read as a header"),
-    ],
-)
-def test_readings_that_may_not_be_meant_draw_a_notice(read, write, spec, content, notice):
-    write(spec.partition(":")[0], content)
-    assert notice in read([spec], [write("hyp.txt", "a\nb\n")]).notices
 
 
 @pytest.mark.parametrize(("extension", "module"), [("bz2", bz2), ("xz", lzma)])

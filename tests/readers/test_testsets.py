@@ -48,7 +48,7 @@ def tiny(publish, write):
 
 def test_official_references_sources_and_labels(tiny, read, write):
     write("hyp", "x\ny\nz\n")
-    result = read("tiny", "de-en", ["hyp"], labels="domain", opener=open_test_set)
+    result = read("tiny", "de-en", ["hyp"], labels=["domain"], opener=open_test_set)
     assert result.references == [["second a", "second b", "second c"]]
     assert result.sources == ["Quelle a", "Quelle b", "Quelle c"]
     assert result.labels == ["news", "news", "chat"]

@@ -121,7 +121,7 @@ def test_other_encodings_need_naming(read, write, encoding, text, line):
 
 @pytest.mark.parametrize(
     ("value", "message"),
-    [("klingon", "unknown"), ("hex", "unknown"), ("x=gbk", "no file x"), ("utf-16", "not utf-16")],
+    [("klingon", "unknown"), ("hex", "unknown"), ("x=gbk", "no file x"), ("utf-16", "is UTF-8")],
 )
 def test_bad_encodings(read, write, value, message):
     with pytest.raises(InputError, match=message):

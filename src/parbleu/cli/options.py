@@ -57,14 +57,17 @@ def add_inputs(parser: ArgumentParser, *, groups: bool = True) -> None:
     add, flag = _adder(parser, "input: a text file, or FILE:COLUMN of a table or XML file")
     add("references", nargs="*", metavar="REF", help="references; several for several a segment")
     add("-i", "--input", nargs="+", action="extend", metavar="HYP",
-        help="system outputs (default: standard input)")
-    add("-nr", "--num-refs", type=count(1, 1000), default=1, metavar="N",
+        help="system outputs (default: what is piped in, or else those in REF's table)")
+    add("-nr", "--num-refs", type=count(1, 1000), metavar="N",
         help="REF has this many references on a line, with tabs between")
     add_encoding(add)
-    add("--key", metavar="COLUMN", help="join the files by this id, in any order")
+    add("--key", metavar="COLUMN", help="join the files by this id, or by A,B together")
+    flag("--line-ids", help="each line of a text file opens with an id: join by that")
+    flag("--partial", help="score only the ids that every system has")
+    flag("--by-position", help="pair the rows as they stand, whatever their ids and names say")
     if groups:
-        add("--by", metavar="LABELS",
-            help="also score each group: a column, a file of labels or an XML attribute")
+        add("--by", metavar="LABELS", action="append",
+            help="also score each group: a column, a file or an XML attribute; repeatable")
     flag("--force", help="no notice about text that looks tokenized")
     add("-t", "--test-set", metavar="NAME", help="references from a standard test set, with -l")
     add("-ol", "--origlang", metavar="LANG", help="its segments first written in LANG, or non-LANG")
@@ -99,7 +102,8 @@ def add_output(
 ) -> Callable[..., Any]:
     """Returns the function that adds a flag to this group."""
     add, flag = _adder(parser, "output")
-    add("-f", "--format", choices=formats, default="text", help="default: text")
+    parser.set_defaults(formats=formats)
+    add("-f", "--format", choices=formats, help="default: what the name after -o says, or text")
     if decimals:
         add("-w", "--width", type=count(0, 17), default=2, metavar="N", help="decimals (2)")
     add("-o", "--output", metavar="FILE", help="write here, whole or not at all")

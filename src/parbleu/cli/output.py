@@ -4,14 +4,21 @@ from __future__ import annotations
 
 import io
 import os
+import stat
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from importlib import import_module
 from itertools import islice
 from typing import Any, TextIO
 
+from parbleu.cli.destination import format_for, inherited, refuse_unwritable
 from parbleu.errors import InputError, Notify
+from parbleu.readers.files import COMPRESSIONS
 from parbleu.report.escape import for_terminal
+
+_HELD_BYTES = 1 << 20
 
 
 def use_utf8() -> None:
@@ -37,40 +44,57 @@ def notifier(quiet: bool) -> Notify:
 
 def produce(arguments: Namespace, notify: Notify) -> None:
     """Run the command that was parsed, and write its lines."""
-    write(arguments.run(arguments, notify), arguments.output)
+    flags = vars(arguments)
+    if flags.get("html"):
+        format_for(arguments.html, "html", ["html"])
+        refuse_unwritable(arguments.html)
+    if "formats" in flags:
+        asked = "numbers" if flags.get("score_only") else arguments.format
+        form = format_for(arguments.output, asked, arguments.formats)
+        arguments.format = (arguments.format or "text") if form == "numbers" else form
+        refuse_unwritable(arguments.output)
+    write(
+        arguments.run(arguments, notify), flags.get("output"), is_csv=flags.get("format") == "csv"
+    )
 
 
-def write(lines: Iterable[str], path: str | None) -> None:
+def write(lines: Iterable[str], path: str | None, *, is_csv: bool = False) -> None:
     """A file is written whole or not at all."""
+    with _opened(path) as file:
+        blocks = _blocks(lines)
+        for block in _marked(blocks) if is_csv and _is_a_new_file(file) else blocks:
+            file.write(block)
+        file.flush()
+
+
+def _opened(path: str | None) -> AbstractContextManager[TextIO]:
     if path is None or path == "-":
         if sys.stdout is None:
             raise InputError("Standard output is closed. Name a file with -o.")
-        _pour(lines, sys.stdout)
-    elif os.path.exists(path) and not os.path.isfile(path):  # such as a pipe, or /dev/null
-        with _create(path, path, "w") as file:
-            _pour(lines, file)
-    else:
-        target = os.path.realpath(path)
-        draft = f"{target}.{os.getpid()}.part"
-        file = _create(draft, path, "x")
-        try:
-            with file:
-                if os.path.exists(target):
-                    os.chmod(draft, os.stat(target).st_mode)
-                _pour(lines, file)
-            os.replace(draft, target)
-        except BaseException:
+        return nullcontext(sys.stdout)
+    if (descriptor := inherited(path)) is not None:  # to go on from where it is, as after >>
+        return _text(open(descriptor, "wb", closefd=False))
+    if os.path.exists(path) and not os.path.isfile(path):  # such as a pipe, or /dev/null
+        return _text(_create(path, path, "wb"))
+    return _replacing(path)
+
+
+@contextmanager
+def _replacing(path: str) -> Iterator[TextIO]:
+    target = os.path.realpath(path)
+    draft = f"{target}.{os.getpid()}.part"
+    try:
+        with _create(draft, path, "xb") as raw:
+            if os.path.exists(target):
+                os.chmod(draft, os.stat(target).st_mode)
+            module = COMPRESSIONS.get(os.path.splitext(path.lower())[1])
+            with _text(import_module(module).open(raw, "wb") if module else raw) as file:
+                yield file
+        os.replace(draft, target)
+    except BaseException:
+        with suppress(FileNotFoundError):
             os.unlink(draft)
-            raise
-
-
-def refuse_overwriting(path: str | None, inputs: Iterable[str | None]) -> None:
-    from parbleu.readers.files import split_spec
-
-    if path and os.path.isfile(path):
-        for source in (split_spec(spec)[0] for spec in inputs if spec):
-            if os.path.isfile(source) and os.path.samefile(source, path):
-                raise InputError(f"{path} is one of the inputs. Write the results to another file.")
+        raise
 
 
 def json_lines(value: Any) -> Iterator[str]:
@@ -87,15 +111,40 @@ def json_lines(value: Any) -> Iterator[str]:
     yield "[]" if opening == "[" else "]"
 
 
-def _create(path: str, name: str, mode: str) -> TextIO:
+def _create(path: str, name: str, mode: str) -> Any:
     try:
-        return open(path, mode, encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[return-value]
+        return open(path, mode)
     except OSError as error:
         raise InputError(f"Cannot write {name}: {error.strerror}.") from None
 
 
-def _pour(lines: Iterable[str], file: TextIO) -> None:
+def _text(raw: Any) -> TextIO:
+    return io.TextIOWrapper(raw, encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def _blocks(lines: Iterable[str]) -> Iterator[str]:
     lines = iter(lines)
     while some := list(islice(lines, 512)):
-        file.write("\n".join(some) + "\n")
-    file.flush()
+        yield "\n".join(some) + "\n"
+
+
+def _is_a_new_file(file: TextIO) -> bool:
+    try:
+        status = os.fstat(file.fileno())
+    except OSError:
+        return False
+    return stat.S_ISREG(status.st_mode) and not status.st_size
+
+
+def _marked(blocks: Iterator[str]) -> Iterator[str]:
+    """Excel takes a CSV for UTF-8 only after a byte-order mark. ASCII needs none, and gets none."""
+    from tempfile import SpooledTemporaryFile
+
+    with SpooledTemporaryFile(_HELD_BYTES) as held:
+        while (block := next(blocks, "")) and block.isascii():
+            held.write(block.encode())
+        yield "\ufeff" if block else ""
+        held.seek(0)
+        yield from iter(lambda: held.read(_HELD_BYTES).decode(), "")
+    yield block
+    yield from blocks

@@ -6,8 +6,8 @@ import sys
 from argparse import Namespace
 from typing import Any
 
+from parbleu.cli.destination import refuse_overwriting
 from parbleu.cli.options import destination
-from parbleu.cli.output import refuse_overwriting
 from parbleu.errors import InputError, Notify
 from parbleu.jobs.request import Files, Request
 from parbleu.metrics.metric import spec_of
@@ -18,24 +18,26 @@ from parbleu.metrics.spec import LANG
 
 def request_of(arguments: Namespace, notify: Notify) -> Request:
     flags, metrics = vars(arguments), metrics_of(arguments, notify)
-    has_references = arguments.references or arguments.test_set
-    if has_references and not arguments.input and (sys.stdin is None or sys.stdin.isatty()):
-        raise InputError("Name the system's output with -i, or pipe it in.")
     files = Files(
         arguments.references,
-        arguments.input or ["-"],
-        flags.get("source"),
-        flags.get("by"),
-        arguments.key,
-        arguments.encoding,
-        arguments.num_refs,
-        arguments.test_set,
-        arguments.language_pair,
-        arguments.origlang,
-        arguments.subset,
+        arguments.input or (),
+        source=flags.get("source"),
+        labels=flags.get("by") or (),
+        key=arguments.key,
+        encodings=arguments.encoding,
+        num_refs=arguments.num_refs,
+        test_set=arguments.test_set,
+        language_pair=arguments.language_pair,
+        origlang=arguments.origlang,
+        subset=arguments.subset,
+        partial=bool(arguments.partial),
+        by_position=bool(arguments.by_position),
+        line_ids=bool(arguments.line_ids),
+        may_be_piped=not (arguments.input or sys.stdin is None or sys.stdin.isatty()),
     )
+    inputs = [*files.references, *(files.systems or ["-"]), *files.labels, files.source]
     for path in (arguments.output, flags.get("html")):
-        refuse_overwriting(path, [*files.references, *files.systems, files.labels, files.source])
+        refuse_overwriting(path, inputs)
     ignored = ["tokenized"] if arguments.force else []
     return Request(files, metrics, ignored, signed_fields(arguments).get("nrefs"))
 

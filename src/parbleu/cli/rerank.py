@@ -13,7 +13,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 
 from parbleu.cli import options
-from parbleu.cli.output import json_lines, refuse_overwriting
+from parbleu.cli.destination import refuse_overwriting
+from parbleu.cli.output import json_lines
 from parbleu.cli.progress import Progress
 from parbleu.cli.requests import metrics_of
 from parbleu.errors import Notify
@@ -26,7 +27,7 @@ from parbleu.report.tables import Tabular, render
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("input").add_argument
-    add("candidates", metavar="NBEST", help="a Moses n-best file, a text file or FILE:COLUMN")
+    add("candidates", metavar="NBEST", help="a Moses or fairseq list, a text file or FILE:COLUMN")
     add("-n", "--size", type=options.count(1, 20_000), help="lines for each source, in plain text")
     add("--key", metavar="COLUMN", help="the column that names each candidate's source")
     options.add_encoding(add)
@@ -41,7 +42,8 @@ def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
 
     def pick_each() -> Iterator[Pick]:
         with Progress(arguments, streams=True) as progress:
-            yield from rerank(candidates, metric, Listener(notify, progress.update))
+            listener = Listener(notify, progress.update)
+            yield from rerank(candidates, metric, listener, without_gaps=arguments.format == "text")
 
     header, picks = ("id", "index", "text"), pick_each()
     if arguments.format == "json":

@@ -3,6 +3,7 @@
 examples:
   parbleu score reference.txt -i system.txt
   parbleu score ref1.txt ref2.txt -i systems/*.txt -m bleu chrf ter -f latex
+  parbleu score generated_predictions.jsonl
   parbleu score results.jsonl:target -i results.jsonl:output --by language
   parbleu score -t wmt22 -l de-en -i system.txt
 """
@@ -10,7 +11,9 @@ examples:
 from __future__ import annotations
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
 
 from parbleu.cli import options
 from parbleu.cli.output import json_lines
@@ -18,7 +21,7 @@ from parbleu.cli.progress import Progress
 from parbleu.cli.requests import request_of
 from parbleu.errors import InputError, Notify
 from parbleu.jobs.request import Listener, Request
-from parbleu.jobs.score import SegmentScores, score, score_segments
+from parbleu.jobs.score import RowText, SegmentScores, SegmentText, score, score_segments
 from parbleu.metrics.metric import AdditiveMetric
 from parbleu.metrics.registry import METRICS
 from parbleu.report.scores import score_lines, score_objects
@@ -34,6 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     flag = options.add_output(parser)
     flag("-b", "--score-only", help="only the numbers")
     flag("-sl", "--sentence-level", help="a score for each segment")
+    flag("--with-text", help="with -sl, each segment's text beside its scores")
     flag("-sh", "--short", help=SUPPRESS)  # sacreBLEU's; our signatures have one form
 
     add = parser.add_argument_group("significance (parbleu compare does more)").add_argument
@@ -55,6 +59,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
     if arguments.list or arguments.echo:
         return _about_test_sets(arguments)
+    if arguments.with_text and (arguments.score_only or not arguments.sentence_level):
+        raise InputError("--with-text goes with -sl, and not with -b.")
     request = request_of(arguments, notify)
     resamples = arguments.confidence or arguments.paired_bs or arguments.paired_ar
     for count, test in _COUNTS.items():
@@ -70,9 +76,9 @@ def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
         listener = Listener(notify, progress.update)
         if arguments.sentence_level:
             as_results = arguments.format == "json" and not arguments.score_only
-            return _segment_lines(
-                score_segments(request, listener, as_results=as_results), arguments
-            )
+            with_text = bool(arguments.with_text)
+            scores = score_segments(request, listener, as_results=as_results, with_text=with_text)
+            return _segment_lines(scores, arguments)
         if arguments.cluster:
             from parbleu.jobs.cluster import score_on_cluster
 
@@ -107,21 +113,54 @@ def _lines(scored: list[Scored], arguments: Namespace) -> Iterable[str]:
 
 
 def _segment_lines(scores: SegmentScores, arguments: Namespace) -> Iterable[str]:
-    columns, is_grouped, rows, signatures = scores
+    columns, is_grouped, rows, signatures, text = scores
     leading = ["id", "group"] if is_grouped else ["id"]
     if arguments.score_only:
         template = "\t".join([f"%.{arguments.width}f"] * len(columns))
         return (template % row[len(leading) :] for row in rows)
     if arguments.format == "json":
-        return json_lines(
+        objects = (
             {**dict(zip(leading, row, strict=False)), "system": system, **result.to_dict()}
             for row in rows
             for (system, _), result in zip(columns, row[len(leading) :], strict=True)
         )
-    is_alone = len({system for system, _ in columns}) == 1
-    header = [name if is_alone else f"{system} {name}" for system, name in columns]
+        return json_lines(_objects_with_text(objects, scores, text) if text else objects)
+    systems = list(dict.fromkeys(system for system, _ in columns))
+    header = [name if len(systems) == 1 else f"{system} {name}" for system, name in columns]
+    if text:
+        header += _text_header(text, systems)
+        rows = (row + _text_cells(text, one) for row, one in zip(rows, text, strict=True))
     notes = ["  ".join(pair) for pair in signatures]
     return render(Tabular(leading + header, rows, notes), arguments.format, arguments.width)
+
+
+def _objects_with_text(
+    objects: Iterator[dict[str, Any]], scores: SegmentScores, text: SegmentText
+) -> Iterator[dict[str, Any]]:
+    """Each row has an object for each column."""
+    systems = list(dict.fromkeys(system for system, _ in scores.columns))
+    for source, references, outputs in text:
+        for one in islice(objects, len(scores.columns)):
+            one |= {"source": source} if text.has_sources else {}
+            yield one | {
+                "references": references,
+                "hypothesis": outputs[systems.index(one["system"])],
+            }
+
+
+def _text_header(text: SegmentText, systems: list[str]) -> list[str]:
+    references = [f"reference {n + 1}" for n in range(text.most_references)]
+    return [
+        *["source"] * text.has_sources,
+        *(references if len(references) > 1 else ["reference"]),
+        *(systems if len(systems) > 1 else ["hypothesis"]),
+    ]
+
+
+def _text_cells(text: SegmentText, row: RowText) -> tuple[str | None, ...]:
+    source, references, outputs = row
+    blanks = [""] * (text.most_references - len(references))
+    return (*[source] * text.has_sources, *references, *blanks, *outputs)
 
 
 def _about_test_sets(arguments: Namespace) -> Iterable[str]:

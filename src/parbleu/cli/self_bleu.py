@@ -11,7 +11,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 
 from parbleu.cli import options
-from parbleu.cli.output import json_lines, refuse_overwriting
+from parbleu.cli.destination import refuse_overwriting
+from parbleu.cli.output import json_lines
 from parbleu.cli.progress import Progress
 from parbleu.cli.requests import metrics_of
 from parbleu.errors import Notify

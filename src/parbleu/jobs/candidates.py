@@ -13,6 +13,7 @@ from parbleu.metrics.bleu import BLEU
 from parbleu.metrics.registry import MetricLike
 from parbleu.readers import open_corpus
 from parbleu.readers.nbest import read_nbest
+from parbleu.readers.specs import expanded
 from parbleu.segments.chunks import whole
 
 
@@ -37,9 +38,19 @@ class Diversity(NamedTuple):
     signature: str
 
 
-def rerank(candidates: Candidates, metric: MetricLike, listener: Listener) -> Iterator[Pick]:
+def rerank(
+    candidates: Candidates, metric: MetricLike, listener: Listener, *, without_gaps: bool = False
+) -> Iterator[Pick]:
+    """`without_gaps`: the picks will be told apart by position alone."""
     spec, key, size, encodings = candidates
-    lists = read_nbest(spec, key=key, size=size, encodings=encodings, notify=listener.notify)
+    lists = read_nbest(
+        spec,
+        key=key,
+        size=size,
+        encodings=encodings,
+        without_gaps=without_gaps,
+        notify=listener.notify,
+    )
     for done, (name, texts) in enumerate(lists):
         listener.progress(f"{done:,} lists", None)
         try:
@@ -53,6 +64,7 @@ def self_bleu(
     specs: Sequence[str], encodings: Sequence[str], metric: BLEU, listener: Listener
 ) -> Iterator[Diversity]:
     """Each input is opened alone, since their lengths need not agree."""
+    specs = expanded(specs)
     for spec in specs:
         corpus = open_corpus([], [spec], encodings=encodings, notify=listener.notify)
         names = [spec] if len(corpus.system_names) == 1 < len(specs) else corpus.system_names

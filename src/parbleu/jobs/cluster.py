@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import glob
+import logging
 import os
 import signal
-from collections.abc import Collection
-from contextlib import ExitStack
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from parbleu.counting.chooser import BY_ROW, Choice, choice_for, settled
@@ -14,6 +15,7 @@ from parbleu.counting.threads import threads_for
 from parbleu.errors import EmptyInputError, InputError, require
 from parbleu.jobs.request import Files, Listener, Request, conclude, open_source
 from parbleu.metrics.metric import scorer_of
+from parbleu.readers.specs import expanded, split_spec
 from parbleu.scoring.scoreboard import Scoreboard, Scored
 from parbleu.segments.checks import Names
 
@@ -24,8 +26,8 @@ def score_on_cluster(request: Request, address: str, listener: Listener) -> list
     """The request's inputs are patterns. `address` is a scheduler's, or `local`."""
     distributed = require("distributed", extra="dask")
     shards = [request._replace(files=files) for files in _shards(request.files)]
-    names = Names(request.files.systems, request.files.references, "a shard's line")
-    with ExitStack() as stack:
+    names = Names(_systems(request.files), request.files.references, "a shard's line")
+    with _closing_unless_stopped() as stack:
         cluster = address
         if address == "local":
             workers = min(threads_for(scorer_of(request.metrics[0]).method.threads), len(shards))
@@ -47,7 +49,9 @@ def score_on_cluster(request: Request, address: str, listener: Listener) -> list
                     raise part
                 board.merge(part[0])
                 notices += part[1]
-            for notice in notices[:_MAX_NOTICES]:
+            # Each starts with its shard's name, and one shard can stand for all.
+            distinct = {notice.partition(": ")[2] or notice: notice for notice in notices[::-1]}
+            for notice in sorted(distinct.values(), key=notices.index)[:_MAX_NOTICES]:
                 listener.notify(notice)
             return board
 
@@ -58,15 +62,44 @@ def score_on_cluster(request: Request, address: str, listener: Listener) -> list
     return conclude(board, request, listener)
 
 
+@contextmanager
+def _closing_unless_stopped() -> Iterator[ExitStack]:
+    """Workers and tasks end with the process. Closing them first takes seconds, and is noisy."""
+    with ExitStack() as stack:
+        try:
+            yield stack
+        except KeyboardInterrupt:
+            logging.disable()
+            stack.pop_all()
+            raise
+
+
 def _local_cluster(distributed: Any, workers: int) -> Any:
-    """Workers are started while Ctrl-C is ignored, so that only this process answers it."""
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
+    with _out_of_the_terminals_reach():
         return distributed.LocalCluster(
             n_workers=workers, threads_per_worker=1, dashboard_address=None, silence_logs=50
         )
+
+
+@contextmanager
+def _out_of_the_terminals_reach() -> Iterator[None]:
+    """Threads and processes that start here leave Ctrl-C and a hangup for this one to answer."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    signals = {signal.SIGINT, signal.SIGHUP}
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, signals)
+    # This process frees the workers' semaphores after a stop, and would warn that it had to.
+    sys.warnoptions.append("ignore:resource_tracker")
+    try:
+        resource_tracker.ensure_running()
+        signal.pthread_sigmask(signal.SIG_BLOCK, signals)  # starting it unblocks one
+        yield
     finally:
-        signal.signal(signal.SIGINT, handler)
+        sys.warnoptions.pop()
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _shards(files: Files) -> list[Files]:
@@ -83,17 +116,23 @@ def _shards(files: Files) -> list[Files]:
         files._replace(
             references=[matches[spec][shard] for spec in files.references],
             systems=[matches[spec][shard] for spec in files.systems],
+            may_be_piped=False,
         )
-        for shard in range(len(matches[files.systems[0]]))
+        for shard in range(len(matches[files.references[0]]))
     ]
 
 
 def _expand(spec: str) -> list[str]:
-    pattern, _, column = spec.rpartition(":")
-    for files, suffix in ((glob.glob(spec), ""), (glob.glob(pattern), f":{column}")):
-        if files:
-            return [os.path.abspath(path) + suffix for path in sorted(files)]
-    raise InputError(f"No file matches {spec}.")
+    """Workers have their own working directories."""
+    return [
+        os.path.abspath(path) + (f":{column}" if column else "")
+        for path, column in map(split_spec, expanded([spec]))
+    ]
+
+
+def _systems(files: Files) -> Sequence[str]:
+    """With none named, the one system is in the references' tables."""
+    return files.systems or files.references[:1]
 
 
 def _count_shard(
@@ -102,10 +141,10 @@ def _count_shard(
     """Bad input comes back as a value, which spares the user the workers' tracebacks."""
     notices: list[str] = []
     metrics = [metric.replace(threads=1) for metric in request.metrics]  # the cluster has the cores
-    board = Scoreboard(metrics, Names(request.files.systems))
+    board = Scoreboard(metrics, Names(_systems(request.files)))
     try:
         source = open_source(request.files, Listener(notices.append))
-        if len(source.names.systems) != len(request.files.systems):
+        if len(source.names.systems) != len(_systems(request.files)):
             raise InputError("With --cluster, each -i names one system. Add its :COLUMN.")
         for chunk in source.chunks():
             board.merge(board.counted(chunk, choices))

@@ -19,20 +19,27 @@ class Listener(NamedTuple):
 
 
 class Files(NamedTuple):
-    """Each input is a path, FILE:COLUMN, or - for standard input."""
+    """Each input is a path, a pattern, FILE:COLUMN, or - for standard input.
+
+    With no systems, the output is what is piped in, or else in the references' own table.
+    """
 
     references: Sequence[str]
     systems: Sequence[str]
     source: str | None = None
-    labels: str | None = None
+    labels: Sequence[str] = ()
     key: str | None = None
     encodings: Sequence[str] = ()
-    num_refs: int = 1
+    num_refs: int | None = None
     # A named test set, in place of references and a source.
     test_set: str | None = None
     language_pair: str | None = None
     origlang: str | None = None
     subset: str | None = None
+    partial: bool = False
+    by_position: bool = False
+    line_ids: bool = False
+    may_be_piped: bool = False
 
 
 class Request(NamedTuple):
@@ -73,6 +80,8 @@ def _open(files: Files, notify: Notify) -> Corpus:
     shared: dict[str, Any] = {
         "labels": files.labels,
         "encodings": files.encodings,
+        "by_position": files.by_position,
+        "line_ids": files.line_ids,
         "notify": notify,
     }
     if not files.test_set:
@@ -81,10 +90,13 @@ def _open(files: Files, notify: Notify) -> Corpus:
         if files.origlang or files.subset:
             raise InputError("--origlang and --subset go with -t. For your own files, use --by.")
         shared |= {"source": files.source, "key": files.key, "num_refs": files.num_refs}
+        shared |= {"partial": files.partial, "may_be_piped": files.may_be_piped}
         return open_corpus(files.references, files.systems, **shared)
-    if files.references or files.key or files.source:
+    if files.references or files.key or files.source or files.partial:
         raise InputError("-t brings its own references and source, in order. Leave out the others.")
+    if not files.systems and not files.may_be_piped:
+        raise InputError("Name the system's output with -i, or pipe it in.")
     from parbleu.readers.testsets import open_test_set
 
     shared |= {"origlang": files.origlang, "subset": files.subset}
-    return open_test_set(files.test_set, files.language_pair, files.systems, **shared)
+    return open_test_set(files.test_set, files.language_pair, files.systems or ["-"], **shared)

@@ -13,6 +13,36 @@ from parbleu.jobs.request import Listener, Request, conclude, open_source
 from parbleu.metrics.metric import result_of, scorer_of
 from parbleu.metrics.scorer import Scorer
 from parbleu.scoring.scoreboard import Scored, filled
+from parbleu.scoring.spool import Spool
+from parbleu.segments.chunks import Chunk, Source
+from parbleu.segments.columns import cells
+
+RowText = tuple[str | None, list[str], tuple[str, ...]]  # its source, references and outputs
+
+
+class SegmentText:
+    """The text of every row, noted as a source is read. It waits on disk, as the scores do."""
+
+    def __init__(self, source: Source) -> None:
+        self._chunks = source.chunks
+        self._spool = Spool[tuple[Sequence[Any], ...]]()
+        self.source = source._replace(chunks=self._noted)
+        self.has_sources = False
+        self.most_references = 0
+
+    def __iter__(self) -> Iterator[RowText]:
+        for columns in self._spool.in_order():
+            yield from zip(*columns, strict=True)
+
+    def _noted(self) -> Iterator[Chunk]:
+        self._spool = Spool[tuple[Sequence[Any], ...]]()  # a source may be read twice
+        for chunk in self._chunks():
+            references = list(map(_listed, zip(*map(cells, chunk.references), strict=True)))
+            outputs = list(zip(*map(cells, chunk.systems), strict=True))
+            self.has_sources = chunk.sources is not None
+            self.most_references = max(self.most_references, *map(len, references))
+            self._spool[chunk.start] = chunk.sources or [None] * len(outputs), references, outputs
+            yield chunk
 
 
 class SegmentScores(NamedTuple):
@@ -20,6 +50,7 @@ class SegmentScores(NamedTuple):
     is_grouped: bool
     rows: Iterator[tuple[Any, ...]]  # an id, a label if grouped, and a value for each column
     signatures: list[tuple[str, str]]  # each with its metric's name
+    text: SegmentText | None = None
 
 
 def score(request: Request, listener: Listener) -> list[Scored]:
@@ -28,10 +59,13 @@ def score(request: Request, listener: Listener) -> list[Scored]:
     )
 
 
-def score_segments(request: Request, listener: Listener, *, as_results: bool) -> SegmentScores:
+def score_segments(
+    request: Request, listener: Listener, *, as_results: bool, with_text: bool = False
+) -> SegmentScores:
     """A value is a sentence score, or else its whole result. Each follows its group's tokenizer."""
     metrics, source = request.metrics, open_source(request.files, listener)
-    board = filled(metrics, source, _totals if as_results else _scores)
+    text = SegmentText(source) if with_text else None
+    board = filled(metrics, text.source if text else source, _totals if as_results else _scores)
     scored = conclude(board, request, listener)
 
     def results(metric: Any, totals: Sequence[Any]) -> Iterator[Any]:
@@ -53,7 +87,12 @@ def score_segments(request: Request, listener: Listener, *, as_results: bool) ->
         for result in row.results
     ]
     columns = [(system, metric.name) for system in source.names.systems for metric in metrics]
-    return SegmentScores(columns, is_grouped, rows(), list(dict.fromkeys(signatures)))
+    return SegmentScores(columns, is_grouped, rows(), list(dict.fromkeys(signatures)), text)
+
+
+def _listed(row: tuple[Any, ...]) -> list[str]:
+    texts = (text for cell in row for text in (cell if isinstance(cell, list) else [cell]))
+    return [text for text in texts if text is not None]
 
 
 def _scores(scorer: Scorer, _: Choice, totals: Any) -> Sequence[float]:

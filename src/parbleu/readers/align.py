@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import compress
+from operator import is_not
 from typing import Any
 
 from parbleu.core.packed import Lines
@@ -12,6 +13,10 @@ from parbleu.readers.cells import Cells, as_list, concatenate, to_text
 from parbleu.readers.inputs import Field
 from parbleu.readers.lengths import LengthLog
 from parbleu.readers.table import BATCH_ROWS, Block, in_blocks
+
+
+class UnequalError(InputError):
+    """Inputs with different numbers of rows."""
 
 
 class Stream:
@@ -32,7 +37,9 @@ class Stream:
         for block in self.table.read([column.position for column in self.columns]):
             if self.table.typed:
                 pairs = zip(block, self.columns, strict=True)
-                block = [to_text(cells, column.role, str(column), start) for cells, column in pairs]
+                texts = [to_text(cells, column.role, str(column), start) for cells, column in pairs]
+                self.table.has_other_cells |= any(map(is_not, texts, block))
+                block = texts
             start += len(block[0])
             yield block
 
@@ -121,5 +128,8 @@ def _unequal(streams: Sequence[Stream], ready: list[int], log: LengthLog) -> Inp
         else:
             message += f" They likely slip out of step near {shorter.table.unit} {row + 1:,}."
     if shorter.table.unit == longer.table.unit == "row":
-        return InputError(f"{message} To pair rows by id, use --key COLUMN.")
-    return InputError(f"{message} Each segment needs one line in each file, even an empty one.")
+        return UnequalError(
+            f"{message} To pair rows by id, add --key COLUMN. "
+            "If only some of the references have an output, add --partial."
+        )
+    return UnequalError(f"{message} Each segment needs one line in each file, even an empty one.")

@@ -2,12 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
 from parbleu.errors import InputError
 
 Cells: TypeAlias = Any  # a list, Lines, or a pyarrow array of strings without nulls
-Role: TypeAlias = Literal["reference", "system", "candidate", "source", "label", "key"]
+# A witness is read only to check that the rows of two tables belong together.
+Role: TypeAlias = Literal["reference", "system", "candidate", "source", "label", "key", "witness"]
+
+_BETWEEN_PARTS = " / "
+
+
+class JointLabel(str):
+    """The labels of one row from several columns, as one. `parts` has each of them."""
+
+    parts: tuple[str, ...]
+
+
+def joint_label(parts: Sequence[str]) -> JointLabel:
+    label = JointLabel(
+        _BETWEEN_PARTS.join([repr(part) if _BETWEEN_PARTS in part else part for part in parts])
+    )
+    label.parts = tuple(parts)
+    return label
 
 
 def as_list(cells: Cells) -> list[Any]:
@@ -26,13 +44,18 @@ def concatenate(first: Cells, second: Cells) -> Cells:
 
 
 def to_text(cells: Cells, role: Role, where: str, start: int) -> Cells:
-    """Typed cells as strings or None; references and candidates may also be lists of those."""
-    if not isinstance(cells, list) or set(map(type, cells)) <= {str}:
+    """Typed cells as strings or None; references and candidates may also be lists of those.
+
+    Cells that are all strings come back as the same object.
+    """
+    if not isinstance(cells, list) or role == "witness" or set(map(type, cells)) <= {str}:
         return cells
     several = role in ("reference", "candidate")
     texts = []
     for row, cell in enumerate(cells, start + 1):
         try:
+            while type(cell) is list and len(cell) == 1 and type(cell[0]) is list:
+                cell = cell[0]
             if type(cell) is not list:
                 texts.append(_scalar(cell))
             elif several:
@@ -64,3 +87,15 @@ def _scalar(value: Any) -> Any:
 def is_absent(cell: Any) -> bool:
     """Whether a reference cell holds no reference at all, not even a blank one."""
     return cell is None or (type(cell) is list and cell.count(None) == len(cell))
+
+
+def is_phrase(cell: Any) -> bool:
+    """Whether it has several words. From U+0E00 come the scripts that put no space between."""
+    return isinstance(cell, str) and (
+        " " in cell.strip() or (len(cell) > 6 and max(cell) >= "\u0e00")
+    )
+
+
+def tell_rows_apart(cells: Sequence[Any]) -> bool:
+    """Whether nearly all differ. Real test sets repeat a sentence or two."""
+    return len(set(map(str, cells))) >= 0.9 * len(cells)

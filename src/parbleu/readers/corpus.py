@@ -1,19 +1,24 @@
 """References and systems, from any mix of files, as aligned chunks."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from parbleu.errors import InputError, Notify
-from parbleu.readers.align import Stream, side_by_side
-from parbleu.readers.cells import Cells, Role, as_list, is_absent
-from parbleu.readers.files import split_spec
+from parbleu.readers.align import Stream, UnequalError, side_by_side
+from parbleu.readers.cells import Cells, Role, as_list, is_absent, joint_label
 from parbleu.readers.formats.text import Text
-from parbleu.readers.inputs import Field, Inputs, short_names
-from parbleu.readers.notices import notice_odd_cells
-from parbleu.readers.order import OrderCheck
+from parbleu.readers.inputs import Field, Inputs, is_an_input, short_names
+from parbleu.readers.keys import key_columns
+from parbleu.readers.mixups import refuse_mixups
+from parbleu.readers.specs import STDIN, ReadOptions, expanded, one_match, split_spec
+from parbleu.readers.table import SAMPLE_ROWS, Table
 from parbleu.segments.chunks import Chunk
 from parbleu.segments.columns import as_column
 
 NO_LABEL = "(none)"
+_ROWS_FOR_A_LOOK = 40
+
+Aligned = dict[Field, Cells]  # the same rows of every column
 
 
 class Corpus:
@@ -22,38 +27,50 @@ class Corpus:
     def __init__(
         self,
         columns: Sequence[Field],
-        *,
-        key: str | None = None,
-        keep: Sequence[bool] | None = None,
+        options: ReadOptions,
         notify: Notify,
+        keep: Sequence[bool] | None = None,
     ) -> None:
-        self._columns = list(columns)
         self._tables = list(dict.fromkeys(column.table for column in columns))
-        self._keys = self._key_columns(key)
-        self._order = OrderCheck([] if self._keys else self._tables, notify)
+        self._columns = [*columns, *key_columns(columns, options, notify)]
+        self._options = options
         self._keep = keep
         self._notify = notify
+        self._spelled: list[Field] = []
         self.reference_names = short_names(self._having("reference"))
         self.system_names = short_names(self._having("system"))
-        self.has_ids = bool(self._keys)
+        self.has_ids = bool(self._having("key"))
         self.can_be_read_twice = all(table.file.can_be_read_twice for table in self._tables)
 
     def chunks(self) -> Iterator[Chunk]:
         """One pass over the rows, which closes the files."""
+        start = 0
+        for cells in self.aligned():
+            yield self._chunk(start, cells)
+            start += len(cells[self._columns[0]])
+
+    def aligned(self) -> Iterator[Aligned]:
+        """The same pass, with the cells as they are: missing ones are None."""
         try:
+            watches = self._watches()
+            witnesses = [column for watch in watches for column in watch.columns]
             start = 0
-            for cells in side_by_side(self._streams()):
+            for cells in side_by_side(self._streams(witnesses)):
+                for watch in watches:
+                    watch.check(start, cells)
                 if start == 0:
-                    notice_odd_cells(cells, self._notify)
-                self._order.check(start, cells)
-                yield self._chunk(start, cells)
+                    self._examine(cells)
+                yield self._unpacked(cells)
                 start += len(cells[self._columns[0]])
+        except UnequalError:
+            self._refuse_several_sets({})
+            raise
         finally:
             self.close()
 
     def close(self) -> None:
         for table in self._tables:
-            table.file.close()
+            table.close()
 
     def fraction_read(self) -> float | None:
         """From 0 to 1, or None when every input is a pipe."""
@@ -61,29 +78,56 @@ class Corpus:
         return min((fraction for fraction in fractions if fraction is not None), default=None)
 
     def _having(self, role: Role) -> list[Field]:
-        return [column for column in self._columns + self._keys if column.role == role]
+        return [column for column in self._columns if column.role == role]
 
-    def _key_columns(self, key: str | None) -> list[Field]:
-        if key is not None:
-            # The first table sets the order, so it needs ids. Plain text can follow that order.
-            tables = [t for t in self._tables if t is self._tables[0] or not isinstance(t, Text)]
-            return [Field(table, table.column(key), "key") for table in tables]
-        kind = self._tables[0].own_ids
-        tables = [table for table in self._tables if kind and table.own_ids == kind]
-        return [Field(table, table.id_column, "key") for table in tables]
+    def _watches(self) -> list[Any]:
+        tables = [table for table in self._tables if not isinstance(table, Text)]
+        if len(tables) < 2 or self._options.by_position or self._keep is not None:
+            return []
+        from parbleu.readers.order import watches
 
-    def _streams(self) -> list[Stream]:
-        columns = list(dict.fromkeys(self._columns + self._keys + self._order.columns))
+        return watches(self._columns, [key.table for key in self._having("key")], tables)
+
+    def _streams(self, witnesses: list[Field]) -> list[Stream]:
+        columns = list(dict.fromkeys(self._columns + witnesses))
         streams = [Stream([c for c in columns if c.table is table]) for table in self._tables]
-        if self._keys:
+        if self.has_ids:
             from parbleu.readers.join import join
 
-            return join(streams, self._notify)
+            return join(streams, self._options, self._notify)
         if self._keep is not None:
             return [stream.narrowed(self._keep) for stream in streams]
         return streams
 
-    def _chunk(self, start: int, cells: dict[Field, Cells]) -> Chunk:
+    def _examine(self, cells: Aligned) -> None:
+        def samples(cells: Aligned) -> dict[Field, list[Any]]:
+            scored = self._having("reference") + self._having("system")
+            return {column: as_list(cells[column][:SAMPLE_ROWS]) for column in scored}
+
+        first = samples(cells)
+        if any(map(_may_spell_lists, first.values())):
+            from parbleu.readers.spelled import spelled_columns
+
+            self._spelled = spelled_columns(first, self._notify)
+            first = self._unpacked(first)
+        self._refuse_several_sets(first)
+        refuse_mixups(first, self._options, self._notify)
+
+    def _unpacked(self, cells: Aligned) -> Aligned:
+        if not self._spelled:
+            return cells
+        from parbleu.readers.spelled import unpacked
+
+        return cells | {column: unpacked(column, cells[column]) for column in self._spelled}
+
+    def _refuse_several_sets(self, samples: dict[Field, list[Any]]) -> None:
+        are_several = len(self.reference_names) > 1 and len(self.system_names) > 1
+        if are_several and not self._options.by_position:
+            from parbleu.readers.sets import refuse_several_sets
+
+            refuse_several_sets(self._columns, samples)
+
+    def _chunk(self, start: int, cells: Aligned) -> Chunk:
         def only(role: Role) -> list[str] | None:
             return next((as_list(cells[column]) for column in self._having(role)), None)
 
@@ -91,15 +135,16 @@ class Corpus:
             row = f"id {ids[index]!r}" if ids else f"{column.table.unit} {start + index + 1}"
             return f"{column}, {row}"
 
-        ids, sources, labels = only("key"), only("source"), only("label")
+        ids, sources = only("key"), only("source")
         for column in self._having("system"):
-            if _may_lack(column, cells[column]) and None in cells[column]:
+            if self._may_lack(column, cells) and None in cells[column]:
                 raise InputError(
                     f"{place(column, cells[column].index(None))}: the output is null or missing. "
-                    'Write "" where the system gave no text.'
+                    'Write "" where the system gave no text'
+                    f"{', or leave such rows out with --partial' if ids else ''}."
                 )
         references = self._having("reference")
-        if references and (ids or all(_may_lack(column, cells[column]) for column in references)):
+        if references and (ids or all(self._may_lack(column, cells) for column in references)):
             index = _first_without_reference([cells[column] for column in references])
             if index is not None:
                 raise InputError(
@@ -108,17 +153,35 @@ class Corpus:
                 )
         if sources and not all(sources):
             sources = [source or "" for source in sources]
-        if labels:
-            tidy = {label: (label or "").strip() or NO_LABEL for label in set(labels)}
-            labels = list(map(tidy.__getitem__, labels))
+        labels = _labels([as_list(cells[column]) for column in self._having("label")])
         systems = [as_column(cells[column], "input") for column in self._having("system")]
         lines = range(start + 1, start + 1 + len(cells[self._columns[0]]))
         columns = [as_column(cells[column], "input") for column in references]
         return Chunk(start, systems, columns, labels, sources, ids or lines)
 
+    def _may_lack(self, column: Field, cells: Aligned) -> bool:
+        has_nulls = column.table.has_other_cells or column.table.own_ids or column in self._spelled
+        return bool(has_nulls) and isinstance(cells[column], list)
 
-def _may_lack(column: Field, cells: Cells) -> bool:
-    return isinstance(cells, list) and (column.table.typed or column.table.own_ids is not None)
+
+def _may_spell_lists(cells: list[Any]) -> bool:
+    """A quick look, which spares most runs a slow one."""
+    text = "\n" + "\n".join(map(str, cells[:_ROWS_FOR_A_LOOK]))
+    return any(f"\n{opening}" in text for opening in ("['", '["', "[[", "('", '("', "[ ", "[\n"))
+
+
+def _labels(columns: list[list[Any]]) -> list[str] | None:
+    """Each row's label. That of several columns is a `JointLabel`."""
+
+    def tidy(label: str | None) -> str:
+        return (label or "").strip() or NO_LABEL
+
+    if len(columns) == 1:
+        rows, tidied = columns[0], {label: tidy(label) for label in set(columns[0])}
+    else:
+        rows = list(zip(*columns, strict=True))
+        tidied = {row: joint_label(list(map(tidy, row))) for row in set(rows)}
+    return list(map(tidied.__getitem__, rows)) or None
 
 
 def _first_without_reference(columns: list[Cells]) -> int | None:
@@ -133,23 +196,64 @@ def open_corpus(
     systems: Sequence[str],
     *,
     source: str | None = None,
-    labels: str | None = None,
-    key: str | None = None,
-    encodings: Sequence[str] = (),
-    num_refs: int = 1,
+    labels: Sequence[str] = (),
+    may_be_piped: bool = False,
     notify: Notify,
+    **flags: Any,
 ) -> Corpus:
-    """Open inputs given as on the command line: FILE, FILE:COLUMN, or - for standard input."""
-    if num_refs != 1 and (num_refs < 1 or len(references) != 1 or split_spec(references[0])[1]):
+    """Open inputs given as on the command line. `flags` are the fields of `ReadOptions`.
+
+    With references but no systems, the output is what is piped in, if it `may_be_piped`, and
+    otherwise in the references' own table.
+    """
+    options = ReadOptions(**flags)
+    references, systems = expanded(references), expanded(systems)
+    source = source and one_match(source)
+    if not references and not systems:
+        raise InputError("There is nothing to read. Name a file.")
+    if (options.num_refs or 1) > 1 and (len(references) != 1 or split_spec(references[0])[1]):
         raise InputError("-nr takes the number of tab-separated references in one text file.")
-    specs = [*references, *systems, *filter(None, [source, labels])]
-    with Inputs(specs, key, encodings, notify) as inputs:
-        columns = [c for spec in references for c in inputs.columns(spec, "reference", num_refs)]
-        columns += [c for spec in systems for c in inputs.columns(spec, "system")]
-        if not columns:
-            raise InputError("There is nothing to read. Name a file.")
+    roles: dict[Role, Sequence[str]] = {
+        "reference": references,
+        "system": systems,
+        "source": [source] if source else [],
+        "label": list(filter(is_an_input, labels)),
+    }
+    specs = [(spec, role) for role, some in roles.items() for spec in some]
+    may_be_piped &= all(split_spec(spec)[0] != STDIN for spec, _ in specs)
+    with Inputs(specs, options, notify) as inputs:
+        columns = [column for spec in references for column in inputs.columns(spec, "reference")]
+        columns += [column for spec in systems for column in inputs.columns(spec, "system")]
+        if not systems:
+            columns += _unnamed_systems(inputs, columns, may_be_piped)
         if source:
             columns += inputs.columns(source, "source")
-        if labels:
-            columns.append(inputs.labels(labels, [column.table for column in columns]))
-        return Corpus(columns, key=key, notify=notify)
+        tables = [column.table for column in columns]
+        columns += [inputs.labels(spec, tables) for spec in labels]
+        return Corpus(columns, options, notify)
+
+
+def _unnamed_systems(inputs: Inputs, references: list[Field], may_be_piped: bool) -> list[Field]:
+    tables = list(dict.fromkeys(column.table for column in references))
+    holding = [table for table in tables if _holds_outputs(table, references)]
+    if may_be_piped and inputs.is_anything_piped(holding[0] if holding else None):
+        return inputs.columns(STDIN, "system")
+    if len(holding) == 1:
+        return inputs.usual(holding[0], "system")
+    if holding:
+        paths = " ".join(table.file.path for table in holding[:3])
+        raise InputError(
+            f"Several of these tables hold outputs. If they share their references, run it with "
+            f"{holding[0].file.path} -i {paths}. Otherwise, score them one at a time."
+        )
+    empty = "Standard input is empty. " if may_be_piped else ""
+    offer = "" if isinstance(tables[0], Text) else f" {tables[0].file.name}: {tables[0].offer()}"
+    raise InputError(f"{empty}Name the system's output with -i, or pipe it in.{offer}")
+
+
+def _holds_outputs(table: Table, references: list[Field]) -> bool:
+    if table.own_ids in ("unit", "cue", "image"):  # such a file has one translation
+        return False
+    taken = {column.position for column in references if column.table is table}
+    outputs = table.usual("system")
+    return bool(outputs) and taken.isdisjoint(outputs)

@@ -1,4 +1,4 @@
-"""Paths as typed, and their bytes as lines."""
+"""A file's bytes, as text and as lines."""
 
 from __future__ import annotations
 
@@ -6,63 +6,35 @@ import codecs
 import os
 import stat
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from importlib import import_module
 from itertools import chain
 from typing import Any
 
 from parbleu.core.packed import Lines
 from parbleu.errors import InputError
+from parbleu.readers.specs import STDIN
 
-STDIN = "-"
 BLOCK_BYTES = 1 << 18
-_DECOMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
-
-
-def split_spec(spec: str) -> tuple[str, str | None]:
-    """FILE or FILE:COLUMN as a path and a column. The longest path that exists wins."""
-    path = spec
-    while path:
-        if path == STDIN or os.path.exists(path):
-            return path, spec[len(path) + 1 :] or None
-        path = path.rpartition(":")[0]
-    return spec, None
-
-
-class Encodings:
-    """The values of -e: an encoding for all files, or FILE=ENCODING for one."""
-
-    def __init__(self, values: Sequence[str]) -> None:
-        self._by_path: dict[str, str] = {}
-        for value in values:
-            path, _, encoding = value.rpartition("=")
-            try:
-                "a".encode(encoding, "replace")
-            except (LookupError, ValueError):
-                raise InputError(
-                    f"-e {value}: unknown encoding {encoding!r}. "
-                    "Usual ones are utf-8, utf-16, gb18030, shift_jis and cp1252."
-                ) from None
-            path = split_spec(path)[0]
-            if path not in ("", STDIN) and not os.path.exists(path):
-                raise InputError(f"-e {value}: there is no file {path}.")
-            self._by_path[path and os.path.realpath(path)] = encoding
-
-    def of(self, path: str) -> str | None:
-        return self._by_path.get(os.path.realpath(path), self._by_path.get(""))
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 
 
 class File:
-    """An open file, pipe or standard input, read once and decompressed if its name says so."""
+    """An open file, pipe or standard input, read once and decompressed if its name says so.
 
-    def __init__(self, path: str, encoding: str | None = None) -> None:
+    `encoding` was named for this file, and `common` for all the inputs.
+    """
+
+    def __init__(self, path: str, encoding: str | None = None, common: str | None = None) -> None:
         self.path = path
         self.name = "standard input" if path == STDIN else path
-        self.encoding = encoding
+        self.encoding = encoding or common
+        self._may_be_utf8 = bool(common and not encoding)
+        self._first: bytes | None = None
         stem, self.extension = os.path.splitext(path.lower())
         self.stream = self._raw = _open(path)
-        if self.extension in _DECOMPRESSORS:
-            self.stream = import_module(_DECOMPRESSORS[self.extension]).open(self._raw)
+        if self.extension in COMPRESSIONS:
+            self.stream = import_module(COMPRESSIONS[self.extension]).open(self._raw)
             self.extension = os.path.splitext(stem)[1]
         self._size = _regular_size(self._raw)
         # Standard input and its kin go on from where they were, even if they are files.
@@ -77,25 +49,43 @@ class File:
     def seekable(self) -> Any:
         """The bytes as a seekable stream, for formats that keep their index at the end."""
         if self._size and self.stream is self._raw:
+            self.stream.seek(0)
             return self.stream
         import io
 
         return io.BytesIO(b"".join(self.blocks()))
 
+    def is_silent_for(self, seconds: float) -> bool:
+        import select
+
+        try:
+            return not select.select([self._raw], [], [], seconds)[0]
+        except (OSError, ValueError):  # Windows can wait only for sockets
+            return False
+
+    def first_block(self) -> bytes:
+        """A look ahead: `blocks` still starts with it."""
+        if self._first is None:
+            self._first = self._next_block()
+        return self._first
+
     def blocks(self) -> Iterator[bytes]:
-        while True:
-            try:
-                # Ending at a line's end spares `packed_lines` a copy of the text.
-                block = self.stream.read(BLOCK_BYTES) + self.stream.readline(BLOCK_BYTES)
-            except Exception as error:  # gzip alone raises OSError, EOFError and zlib.error
-                raise InputError(
-                    f"{self.name} is damaged or cut short ({error}). Copy or write it again."
-                ) from None
-            if not block:
-                return
-            if self._size:
-                self.fraction_read = min(1.0, self._raw.tell() / self._size)
+        block, self._first = self.first_block(), None
+        while block:
             yield block
+            block = self._next_block()
+
+    def _next_block(self) -> bytes:
+        try:
+            # Ending at a line's end spares `packed_lines` a copy of the text.
+            block: bytes = self.stream.read(BLOCK_BYTES) + self.stream.readline(BLOCK_BYTES)
+        except Exception as error:  # gzip alone raises OSError, EOFError and zlib.error
+            raise InputError(
+                f"{self.name} is damaged or cut short ({error}). Copy or write it again."
+            ) from None
+        if self._size:
+            self.fraction_read = min(1.0, self._raw.tell() / self._size)
+        return block
 
     def text(self) -> str:
         """The whole file, with LF for CRLF."""
@@ -139,6 +129,8 @@ class File:
     def _decode(
         self, decoder: codecs.IncrementalDecoder, block: bytes, lines_read: int, *, is_last: bool
     ) -> str:
+        if self._may_be_utf8:
+            self._refuse_utf8(block)
         state = decoder.getstate()
         try:
             return decoder.decode(block, final=is_last)
@@ -150,6 +142,22 @@ class File:
                 lines_read += decoder.decode(block[:end]).count("\n") if end else 0
             raise self._wrong_encoding(lines_read + 1) from None
 
+    def _refuse_utf8(self, block: bytes) -> None:
+        """Most encodings turn UTF-8 into nonsense without complaint."""
+        try:
+            text = codecs.getincrementaldecoder("utf-8")().decode(block)
+        except UnicodeError:
+            text = "\0"
+        encoding = codecs.lookup(self.encoding or "utf-8").name
+        is_wide = encoding.startswith(("utf-16", "utf-32"))
+        if "\0" in text or encoding.startswith("utf-8"):
+            self._may_be_utf8 = False
+        elif "\n" in text if is_wide else not text.isascii():
+            raise InputError(
+                f"{self.name} is UTF-8, but -e {self.encoding} is for every file. Name the file "
+                f"that needs it, as -e FILE={self.encoding}, or add -e {self.path}=utf-8"
+            )
+
     def _check_opening(self, text: str) -> None:
         """Refuse two kinds of file that decode without complaint, yet into the wrong lines."""
         if self.encoding is None and "\0" in text:
@@ -157,7 +165,9 @@ class File:
             if 0 < beside_line_ends == text.count("\n") or text.count("\0") > 0.4 * len(text):
                 raise self._wrong_encoding(1)  # UTF-16 with no byte-order mark
         body = text.rstrip("\r\n")
-        if "\n" not in body and body.count("\r") > ("\n" in text):
+        # A table's quoted cells may hold line feeds, but its header holds no CR.
+        header = body.partition("\n")[0].rstrip("\r") if self.extension in (".csv", ".tsv") else ""
+        if "\r" in header or ("\n" not in body and body.count("\r") > ("\n" in text)):
             raise InputError(
                 f"{self.name} has CR (carriage return) as its only line end. "
                 "Save it with LF or CRLF, or convert it with: tr '\\r' '\\n'"
@@ -166,8 +176,8 @@ class File:
     def _wrong_encoding(self, line: int) -> InputError:
         return InputError(
             f"{self.name}, line {line}: this is not {self.encoding or 'UTF-8'} text. "
-            f"Name its encoding with -e ENCODING, or -e {self.path}=ENCODING for this file alone "
-            "(such as utf-16, utf-16-le, gb18030 or cp1252)."
+            f"Name its encoding with -e {self.path}=ENCODING, or -e ENCODING if all the files "
+            "have it (such as utf-16, utf-16-le, gb18030 or cp1252)."
         )
 
 
@@ -179,12 +189,7 @@ def _open(path: str) -> Any:
     try:
         return open(path, "rb")
     except FileNotFoundError:
-        hint = " Leave a pattern unquoted, except with --cluster." if "*" in path else ""
-        raise InputError(f"{path}: no such file. Check the path.{hint}") from None
-    except IsADirectoryError:
-        raise InputError(
-            f"{path} is a directory. Name its files, as in {os.path.join(path, '*.txt')}"
-        ) from None
+        raise InputError(f"{path}: no such file. Check the path.") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
 

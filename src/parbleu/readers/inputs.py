@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from parbleu.errors import InputError, Notify
 from parbleu.readers.cells import Role
-from parbleu.readers.files import STDIN, Encodings, File, split_spec
+from parbleu.readers.files import File
+from parbleu.readers.formats import open_table
+from parbleu.readers.formats.detection import is_workbook
 from parbleu.readers.formats.text import Text
-from parbleu.readers.table import Table
+from parbleu.readers.names import key_names
+from parbleu.readers.specs import STDIN, Encodings, ReadOptions, split_spec
+from parbleu.readers.table import Table, Wanted
+
+_SECONDS_OF_PATIENCE = 2
 
 
 class Field(NamedTuple):
@@ -22,48 +28,87 @@ class Field(NamedTuple):
         return self.table.describe(self.position)
 
 
+class _Place:
+    """The parts of FILE:SHEET!COLUMN."""
+
+    def __init__(self, spec: str) -> None:
+        self.path, self.column = split_spec(spec)
+        self.sheet = ""
+        sheet, mark, rest = (self.column or "").replace("！", "!").partition("!")
+        if mark and is_workbook(self.path):
+            self.sheet, self.column = sheet, rest or None
+        self.table = os.path.realpath(self.path), self.sheet.casefold()
+
+
+def is_an_input(spec: str) -> bool:
+    """Rather than the name of a column."""
+    path, column = split_spec(spec)
+    return path == STDIN or (os.path.exists(path) and (bool(column) or not os.path.isdir(path)))
+
+
 class Inputs:
     """Opens each file once, however many of its columns are named. Closes them on an error."""
 
     def __init__(
-        self, specs: Sequence[str], key: str | None, encodings: Sequence[str], notify: Notify
+        self, specs: Iterable[tuple[str, Role]], options: ReadOptions, notify: Notify
     ) -> None:
-        self._specs = [split_spec(spec) for spec in specs]
-        if [path for path, _ in self._specs].count(STDIN) > 1:
+        self._asked = [(_Place(spec), role) for spec, role in specs]
+        if [place.path for place, _ in self._asked].count(STDIN) > 1:
             raise InputError("Standard input can be only one of the inputs. Name files with -i.")
-        self._key = key
-        self._encodings = Encodings(encodings)
+        self._options = options
+        self._encodings = Encodings(options.encodings)
         self._notify = notify
-        self._files: list[File] = []
-        self._tables: dict[str, Table] = {}
+        self._files: dict[tuple[str, str], File] = {}
+        self._tables: dict[tuple[str, str], Table] = {}
 
     def __enter__(self) -> Inputs:
+        try:
+            # All before any is read, since one program may be writing to several of them.
+            for place, _ in self._asked:
+                if not os.path.isdir(place.path):
+                    self._file(place)
+        except BaseException as error:
+            self.__exit__(error)
+            raise
         return self
 
-    def __exit__(self, error_type: object, *_: object) -> None:
-        if error_type:
-            for file in self._files:
+    def __exit__(self, error: object, *_: object) -> None:
+        if error:
+            for file in self._files.values():
                 file.close()
 
-    def columns(self, spec: str, role: Role, fields: int = 1) -> list[Field]:
+    def table(self, spec: str) -> Table:
+        place = _Place(spec)
+        if place.table not in self._tables:
+            self._tables[place.table] = self._open(place)
+        return self._tables[place.table]
+
+    def names_a_column(self, spec: str) -> bool:
+        return _Place(spec).column is not None
+
+    def columns(self, spec: str, role: Role) -> list[Field]:
         """The column that a spec names, or else those that are usual for the role."""
-        path, name = split_spec(spec)
-        table = self._table(path, fields)
-        positions = table.usual(role) if name is None else [table.column(name)]
+        table, name = self.table(spec), _Place(spec).column
+        if name is None:
+            return self.usual(table, role)
+        return [Field(table, table.column(name), role)]
+
+    def usual(self, table: Table, role: Role) -> list[Field]:
+        positions = table.usual(role)
         if not positions or (len(positions) > 1 and role in ("source", "label")):
+            sheet = table.sheet and f"{table.sheet}!"
             raise InputError(
                 f"{table.file.name}: which column is the {role}? "
-                f"Name it as {path}:COLUMN. {table.offer()}"
+                f"Name it as {table.file.path}:{sheet}COLUMN. {table.offer()}"
             )
-        if name is None and not isinstance(table, Text) and table.names != [""]:
+        if not isinstance(table, Text) and table.names[positions[0]]:
             chosen = ", ".join(repr(table.names[position]) for position in positions)
             self._notify(f"{table.file.name}: taking {chosen} as the {role}.")
         return [Field(table, position, role) for position in positions]
 
     def labels(self, spec: str, tables: Sequence[Table]) -> Field:
         """A file of labels, FILE:COLUMN, or a column of one of the tables."""
-        path = split_spec(spec)[0]
-        if path == STDIN or (os.path.exists(path) and not os.path.isdir(path)):
+        if is_an_input(spec):
             return self.columns(spec, "label")[0]
         for table in tables:
             if (position := table.find(spec)) is not None:
@@ -73,42 +118,43 @@ class Inputs:
             f"--by {spec}: this is neither a file nor a column of the inputs.{''.join(offers[:1])}"
         )
 
-    def _table(self, path: str, fields: int) -> Table:
-        identity = os.path.realpath(path)
-        if identity not in self._tables:
-            file = File(path, self._encodings.of(path))
-            self._files.append(file)
-            wanted = [n for p, n in self._specs if n and os.path.realpath(p) == identity]
-            wanted += [self._key] if self._key else []
-            self._tables[identity] = (
-                Text(file, fields) if fields > 1 else _open_table(file, wanted, self._notify)
+    def is_anything_piped(self, otherwise: Table | None) -> bool:
+        """Waits until the other end of the pipe has written something, or has closed it."""
+        try:
+            file = self._file(_Place(STDIN))
+            if otherwise and file.is_silent_for(_SECONDS_OF_PATIENCE):
+                self._notify(
+                    "Waiting for a system's output on standard input. To score the outputs in "
+                    f"the table instead, add -i {otherwise.file.path}"
+                )
+            return bool(file.first_block())
+        except InputError:  # nohup leaves a standard input that cannot be read
+            return False
+
+    def _file(self, place: _Place) -> File:
+        if place.table not in self._files:
+            encoding = self._encodings.named_for(place.path)
+            self._files[place.table] = File(place.path, encoding, self._encodings.common)
+        return self._files[place.table]
+
+    def _open(self, place: _Place) -> Table:
+        asked = [(other.column, role) for other, role in self._asked if other.table == place.table]
+        wanted = Wanted(place.sheet, key_names(self._options.key))
+        wanted.names = [name for name, _ in asked if name]
+        wanted.roles = [role for name, role in asked if not name]
+        fields, line_ids = self._options.num_refs or 1, self._options.line_ids
+        if os.path.isdir(place.path):
+            from parbleu.readers.formats.folder import Folder
+
+            encoding = self._encodings.named_for(place.path) or self._encodings.common
+            return Folder(
+                place.path,
+                lambda part: open_table(File(part, encoding), wanted, self._notify),
+                self._notify,
             )
-        return self._tables[identity]
-
-
-def _open_table(file: File, wanted: Sequence[str], notify: Notify) -> Table:
-    match file.extension:
-        case ".csv" | ".tsv":
-            from parbleu.readers.formats.delimited import Csv, Tsv
-
-            return (Csv if file.extension == ".csv" else Tsv)(file, wanted, notify)
-        case ".jsonl" | ".ndjson" | ".json":
-            from parbleu.readers.formats.records import open_json, open_json_lines
-
-            return open_json(file) if file.extension == ".json" else open_json_lines(file)
-        case ".parquet" | ".pq":
-            from parbleu.readers.formats.parquet import Parquet
-
-            return Parquet(file)
-        case ".xlsx" | ".xlsm" | ".xls":
-            from parbleu.readers.formats.workbook import Workbook
-
-            return Workbook(file, wanted, notify)
-        case ".xml" | ".sgm" | ".sgml":
-            from parbleu.readers.formats.wmt import Markup
-
-            return Markup(file)
-    return Text(file)
+        if fields > 1 and "reference" in wanted.roles:
+            return Text(self._file(place), fields, line_ids=line_ids)
+        return open_table(self._file(place), wanted, self._notify, line_ids=line_ids)
 
 
 def short_names(columns: Sequence[Field]) -> list[str]:
@@ -117,8 +163,8 @@ def short_names(columns: Sequence[Field]) -> list[str]:
     choices = []
     for table, position, _ in columns:
         path = "stdin" if table.file.path == STDIN else table.file.path
-        name = table.names[position]
-        several = len({c.position for c in columns if c.table is table}) > 1
+        name = table.qualified(position)
+        several = len({c for c in columns if c.table.file.path == table.file.path}) > 1
         suffix = f":{name}" if several else ""
         own = [name] if table.own_ids == "segment" and tables.count(table) == len(tables) else []
         parts = path.split(os.sep)

@@ -17,16 +17,23 @@ class LengthLog:
     def __init__(self, streams: int) -> None:
         self._runs: list[range] = []
         self._lengths: list[list[int]] = [[] for _ in range(streams)]
+        self._latest: Sequence[Cells] = ()  # not measured yet, since most inputs have one batch
 
     def add(self, start: int, columns: Sequence[Cells]) -> None:
         if start >= _FULLY_LOGGED_ROWS:
             columns = [cells[:_SAMPLE_ROWS] for cells in columns]
         self._runs.append(range(start, start + len(columns[0])))
-        for lengths, cells in zip(self._lengths, columns, strict=True):
+        self._measure()
+        self._latest = columns
+
+    def _measure(self) -> None:
+        for lengths, cells in zip(self._lengths, self._latest, strict=False):
             lengths += map(len, map(str, as_list(cells)))
+        self._latest = ()
 
     def first_out_of_step(self, short: int, long: int, missing: int) -> int | None:
         """The first row that matches a later row of the long stream better than its own."""
+        self._measure()
         ours, theirs = self._lengths[short], self._lengths[long]
         scale = (sum(theirs) + 1) / (sum(ours) + 1)
         shift = missing if missing < _SAMPLE_ROWS // 2 else 1

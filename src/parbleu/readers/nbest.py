@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, groupby, islice, repeat
 from operator import itemgetter
@@ -14,6 +15,7 @@ from parbleu.readers.cells import as_list
 from parbleu.readers.formats.text import Text
 from parbleu.readers.inputs import Field, Inputs
 from parbleu.readers.join import clean_ids
+from parbleu.readers.specs import ReadOptions, one_match
 
 Groups = Iterator[tuple[str, list[str]]]
 
@@ -24,20 +26,33 @@ def read_nbest(
     key: str | None = None,
     size: int | None = None,
     encodings: Sequence[str] = (),
+    without_gaps: bool = False,
     notify: Notify,
 ) -> Groups:
-    """Each source's id and candidates. Where the file has no ids, sources count from 1."""
+    """Each source's id and candidates. Where the file has no ids, sources count from 1.
+
+    `without_gaps` is for a caller that drops the ids, and so needs a decoder's to be consecutive.
+    """
     if size is not None and (size < 1 or key is not None):
         raise InputError("Give either a key column or a number of candidates, at least 1.")
-    with Inputs([spec], key, encodings, notify) as inputs:
+    spec = one_match(spec)
+    with Inputs([(spec, "candidate")], ReadOptions(key, encodings), notify) as inputs:
         column = inputs.columns(spec, "candidate")[0]
         table = column.table
-        if key is not None:
+        is_moses = isinstance(table, Text) and key is None and (size is None or _is_moses(table))
+        is_fairseq = table.own_ids == "line"
+        if is_moses:
+            groups = _moses(column)
+        elif is_fairseq:
+            groups = _by_key(column, Field(table, table.id_column, "key"))
+        elif key is not None:
             groups = _by_key(column, Field(table, table.column(key), "key"))
-        elif size is not None:
-            groups = _by_size(column, size)
         else:
-            groups = _moses(column) if isinstance(table, Text) else _by_row(column)
+            groups = _by_row(column) if size is None else _by_size(column, size)
+        if is_moses or is_fairseq:
+            groups = _consecutive(column, groups, notify) if without_gaps else groups
+            if size is not None:
+                notify(f"{table.file.name} has an id on each line, so -n is not needed.")
         first = next(groups, None)
         if first is None:
             raise InputError(f"{table.file.name} is empty.")
@@ -50,6 +65,26 @@ def _cells(column: Field) -> Iterator[Any]:
     stream = Stream([column])
     while rows := stream.ready():
         yield from as_list(stream.take(rows)[0])
+
+
+def _is_moses(table: Text) -> bool:
+    opening = table.file.first_block()[:200].decode(table.file.encoding or "utf-8", "replace")
+    return re.match(r"\ufeff?\s*\S+ *\|\|\|", opening) is not None
+
+
+def _consecutive(column: Field, groups: Groups, notify: Notify) -> Groups:
+    last = None
+    for source, texts in groups:
+        number = int(source) if source.isdecimal() and len(source) < 20 else None
+        if number and last is None:
+            notify(f"{column}: the first id is {number}, so the first line of output is for that.")
+        elif last is not None and number is not None and number != last + 1:
+            raise InputError(
+                f"{column}: the id {number} follows {last}, so the lines of output would not match "
+                "their sources. Give each a candidate, in order, or keep the ids with -f csv."
+            )
+        last = number
+        yield source, texts
 
 
 def _moses(column: Field) -> Groups:

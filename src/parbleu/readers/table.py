@@ -2,54 +2,53 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, TypeAlias
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any, Literal, TypeAlias
 
 from parbleu.errors import InputError
-from parbleu.readers.cells import Cells, Role
+from parbleu.readers.cells import Cells, Role, as_list, is_phrase, tell_rows_apart
 from parbleu.readers.files import File
+from parbleu.readers.names import (
+    ANY_TEXT,
+    LAST_RESORTS,
+    PANDAS_INDEX,
+    USUAL_NAMES,
+    fits,
+    is_id,
+    plain,
+    stem,
+)
 
 BATCH_ROWS = 2000
+SAMPLE_ROWS = 200
 
 Block: TypeAlias = list[Cells]  # the same rows of several columns
 
-_SYSTEM = (
-    "hyp|hyps|hypothesis|hypotheses|pred|preds|prediction|predictions|predict|predicted|output"
-    "|outputs|systemoutput|modeloutput|mt|translation|candidate|candidates|generation|generated"
-    "|generatedtext|completion|response"
-)
-_USUAL_NAMES: dict[Role, str] = {
-    "reference": r"(ref|reference|target|tgt|gold|groundtruth)(s|\d+)?|(ref|reference)[a-d]",
-    "system": _SYSTEM,
-    "candidate": _SYSTEM + "|nbest|samples|generations|translations|completions|responses",
-    "source": "src|source|input|prompt",
-    "label": "label|domain|group|category|genre",
-    "key": "id|idx|index|key|",
-}
-_ANY_TEXT = ("text", "sentence", "segment", "caption")
 
+class Wanted:
+    """What will be asked of a table, which helps to find its header or its sheet."""
 
-def plain(name: str) -> str:
-    """A column's name without the case, spacing and punctuation that people vary."""
-    return "".join(filter(str.isalnum, name.casefold()))
-
-
-def is_usual(name: str, role: Role | None = None) -> bool:
-    if role:
-        return re.fullmatch(_USUAL_NAMES[role], plain(name)) is not None
-    return bool(plain(name)) and (
-        plain(name) in _ANY_TEXT or any(is_usual(name, role) for role in _USUAL_NAMES)
-    )
+    def __init__(self, sheet: str = "", keys: Sequence[str] = ()) -> None:
+        self.sheet = sheet
+        self.keys = keys  # of which it may have only some
+        self.names: list[str] = []
+        self.roles: list[Role] = []  # to be found by their usual names
 
 
 class Table:
     """An opened input. A format sets `names` and implements `read`."""
 
     unit = "row"
+    sheet = ""
     typed = False  # whether a cell can be something other than a string
-    own_ids: Literal["segment", "image"] | None = None  # what its `id_column` identifies
+    has_other_cells = False  # whether one has been seen, so far
+    # What its `id_column` identifies. Tables with the same kind of ids are joined by them.
+    own_ids: Literal["segment", "image", "line", "cue", "unit"] | None = None
     id_column = 0
+    has_gaps = False  # whether it is normal for some of its rows to have no reference
+    is_regrouped = False  # whether its format loses the order of the rows
+    index: range | None = None  # a pandas index that is described rather than stored
     blank_tail = 0  # blank rows withheld from the end, known once `read` has finished
 
     def __init__(self, file: File, names: Sequence[str]) -> None:
@@ -59,8 +58,27 @@ class Table:
     def read(self, columns: Sequence[int]) -> Iterator[Block]:
         raise NotImplementedError
 
+    def sample(self, columns: Sequence[int]) -> list[list[Any]]:
+        """The first rows, as `read` will give them."""
+        block = self._opening_block(columns) or [[] for _ in columns]
+        return [as_list(cells[:SAMPLE_ROWS]) for cells in block]
+
+    def _opening_block(self, columns: Sequence[int]) -> Block | None:
+        """A format that cannot `read` again has its own way."""
+        return next(self.read(columns), None)
+
+    def adopt_ids(self, first: Table) -> None:
+        """Before a join: take the first table's ids for rows that can be told to be the same."""
+
+    def close(self) -> None:
+        self.file.close()
+
+    def qualified(self, column: int) -> str:
+        """What follows the colon in FILE:COLUMN."""
+        return f"{self.sheet}!{self.names[column]}" if self.sheet else self.names[column]
+
     def describe(self, column: int) -> str:
-        name = self.names[column]
+        name = self.qualified(column)
         return f"{self.file.name}:{name}" if name else self.file.name
 
     def find(self, name: str) -> int | None:
@@ -73,7 +91,8 @@ class Table:
                 )
             if found:
                 return found[0]
-        return None
+        indexes = (i for i, other in enumerate(self.names) if plain(other) in PANDAS_INDEX)
+        return next(indexes, None) if name == "index" else None
 
     def column(self, name: str) -> int:
         found = self.find(name)
@@ -83,18 +102,30 @@ class Table:
 
     def usual(self, role: Role) -> list[int]:
         """The columns to take for a role when the user names none; empty if that is unclear."""
-        leaves = [name.rstrip(".").rpartition(".")[2] for name in self.names]
-        found = [
-            i
-            for i, name in enumerate(self.names)
-            if is_usual(name, role) or is_usual(leaves[i], role)
-        ]
-        if not found:
-            rest = [i for i, name in enumerate(leaves) if not is_usual(name, "key")]
-            return rest if len(rest) == 1 and plain(leaves[rest[0]]) in _ANY_TEXT else []
-        stems = {re.sub(r"(\d+|[a-d])$", "", plain(self.names[i])) for i in found}
+        found = self.fitting(role)
+        stems = {stem(self.names[i]) for i in found}
         numbered_references = role == "reference" and len(stems) == 1
         return found if len(found) == 1 or numbered_references else []
+
+    def fitting(self, role: Role) -> list[int]:
+        """The columns whose names fit a role best."""
+        names = list(map(plain, self.names))
+        leaves = [plain(name.rstrip(".").rpartition(".")[2]) for name in self.names]
+        for some, usual in product((names, leaves), USUAL_NAMES[role]):
+            if found := [i for i, name in enumerate(some) if fits(name, role, usual)]:
+                return found
+        rest = [i for i, name in enumerate(self.names) if leaves[i] and not is_id(name)]
+        if len(rest) == 1 and leaves[rest[0]] in ANY_TEXT:
+            return rest
+        found = [i for i in rest if names[i] in LAST_RESORTS.get(role, ())]
+        return [i for i in found if not names[i].startswith("label") or self._labels_are_text(i)]
+
+    def _labels_are_text(self, column: int) -> bool:
+        """Trainers call references labels, as LLaMA-Factory does beside `predict`."""
+        if "predict" in self.names:
+            return True
+        [cells] = self.sample([column])
+        return tell_rows_apart(cells) and any(map(is_phrase, cells))
 
     def offer(self) -> str:
         shown = [repr(name[:40]) for name in self.names if name.strip()]
@@ -113,6 +144,27 @@ class Table:
                     yield [""] * count
                 yield cells if end == len(cells) else cells[:end]
             self.blank_tail += len(cells) - end
+
+
+class ParsedTable(Table):
+    """A table that is parsed whole. Its first column is `id`."""
+
+    def __init__(self, file: File, columns: Mapping[str, list[Any]]) -> None:
+        super().__init__(file, list(columns))
+        self.cells = dict(columns)
+
+    def read(self, columns: Sequence[int]) -> Iterator[Block]:
+        return in_blocks([self.cells[self.names[column]] for column in columns], [self.file])
+
+
+def numbered_repeats(ids: Iterable[str]) -> list[str]:
+    """a, b, a becomes a, b, a#2."""
+    seen: dict[str, int] = {}
+    unique = []
+    for one in ids:
+        times = seen[one] = seen.get(one, 0) + 1
+        unique.append(one if times == 1 else f"{one}#{times}")
+    return unique
 
 
 def in_blocks(columns: Block, files: Sequence[File]) -> Iterator[Block]:

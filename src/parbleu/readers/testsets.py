@@ -11,9 +11,11 @@ from typing import Any
 from urllib.error import URLError
 
 from parbleu.errors import InputError, Notify, require
+from parbleu.readers.cells import Role
 from parbleu.readers.corpus import Corpus
 from parbleu.readers.files import File
-from parbleu.readers.inputs import Field, Inputs
+from parbleu.readers.inputs import Field, Inputs, is_an_input
+from parbleu.readers.specs import ReadOptions, expanded
 from parbleu.readers.table import Block, Table, in_blocks
 
 
@@ -163,21 +165,24 @@ def open_test_set(
     *,
     origlang: str | None = None,
     subset: str | None = None,
-    labels: str | None = None,
-    encodings: Sequence[str] = (),
+    labels: Sequence[str] = (),
     notify: Notify,
+    **flags: Any,
 ) -> Corpus:
     """Pair systems with a test set. They may cover all of it, or only the selected segments."""
-    with Inputs([*systems, *filter(None, [labels])], None, encodings, notify) as inputs:
+    options, systems = ReadOptions(**flags), expanded(systems)
+    specs: list[tuple[str, Role]] = [(spec, "system") for spec in systems]
+    specs += [(spec, "label") for spec in labels if is_an_input(spec)]
+    with Inputs(specs, options, notify) as inputs:
         outputs = [column for spec in systems for column in inputs.columns(spec, "system")]
         table = _TestSet(name, pair)
         if not table.references:
             raise InputError(f"{table.file.name} has no references, so it cannot be scored.")
         columns = [Field(table, position, "reference") for position in table.references]
         columns += [*outputs, Field(table, table.column("src"), "source")]
-        if labels:
-            columns.append(inputs.labels(labels, [column.table for column in columns]))
-        return Corpus(columns, keep=table.selection(origlang, subset), notify=notify)
+        tables = [column.table for column in columns]
+        columns += [inputs.labels(spec, tables) for spec in labels]
+        return Corpus(columns, options, notify, keep=table.selection(origlang, subset))
 
 
 def list_test_sets(name: str | None, pair: str | None) -> list[str]:

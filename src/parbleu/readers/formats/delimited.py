@@ -1,47 +1,20 @@
-"""CSV and TSV."""
+"""CSV, with whichever delimiter explains its opening."""
 
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice, repeat
 from operator import add
 
 from parbleu.errors import InputError, Notify
 from parbleu.readers.files import File
 from parbleu.readers.formats.grid import OPENING_ROWS, Grid, GridRows, filled, named_header
+from parbleu.readers.table import Wanted
 
-_DELIMITERS = ",;\t|"
+DELIMITERS = ",;\t|"
 _LONGEST_CELL = 1 << 28
 _ROWS_A_STEP = 64
-
-
-class Tsv(Grid):
-    uneven_row_cure = (
-        "In a TSV each line is a row with all its tabs; "
-        "use CSV or JSON Lines for text that holds tabs or line breaks."
-    )
-
-    def __init__(self, file: File, wanted: Sequence[str], notify: Notify) -> None:
-        super().__init__(file, map(_tsv_rows, file.lines()), wanted, notify)
-
-    def offer(self) -> str:
-        if len(self.names) == 1 and any(map(self.names[0].__contains__, _DELIMITERS)):
-            return f"Its header {self.names[0][:60]!r} has no tabs. If it is CSV, name it *.csv."
-        return super().offer()
-
-
-def _tsv_rows(lines: list[str]) -> GridRows:
-    return [
-        list(map(_unquote, line.split("\t"))) if '"' in line else line.split("\t") for line in lines
-    ]
-
-
-def _unquote(cell: str) -> str:
-    """Many tools write TSV with no quoting, so a cell is unquoted only if it is well formed."""
-    if len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in cell[1:-1].replace('""', ""):
-        return cell[1:-1].replace('""', '"')
-    return cell
 
 
 class Csv(Grid):
@@ -50,15 +23,20 @@ class Csv(Grid):
         "in double quotes."
     )
 
-    def __init__(self, file: File, wanted: Sequence[str], notify: Notify) -> None:
-        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-        super().__init__(file, _csv_rows(file, wanted), wanted, notify)
+
+def open_csv(file: File, wanted: Wanted, notify: Notify) -> Csv:
+    allow_long_cells()
+    return Csv(file, _csv_rows(file, wanted), wanted, notify)
 
 
-def _csv_rows(file: File, wanted: Sequence[str]) -> Iterator[GridRows]:
+def allow_long_cells() -> None:
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+
+
+def _csv_rows(file: File, wanted: Wanted) -> Iterator[GridRows]:
     blocks = file.lines()
     opening = next(blocks, [])
-    delimiter = max(_DELIMITERS, key=lambda candidate: _fit(opening, candidate, wanted))
+    delimiter = max(DELIMITERS, key=lambda candidate: _fit(opening, candidate, wanted))
     blocks_read = 0
 
     def ended_lines() -> Iterator[Iterable[str]]:
@@ -89,7 +67,7 @@ def _csv_rows(file: File, wanted: Sequence[str]) -> Iterator[GridRows]:
         yield rows
 
 
-def _fit(lines: list[str], delimiter: str, wanted: Sequence[str]) -> tuple[int, int]:
+def _fit(lines: list[str], delimiter: str, wanted: Wanted) -> tuple[int, int]:
     """How well a delimiter explains the opening: a header's width, then rows of equal width."""
     reader = csv.reader(lines[: 4 * OPENING_ROWS], delimiter=delimiter, skipinitialspace=True)
     rows = list(islice(reader, OPENING_ROWS))

@@ -8,8 +8,10 @@ from operator import itemgetter
 from typing import TypeAlias
 
 from parbleu.errors import InputError, Notify
+from parbleu.readers.cells import is_phrase
 from parbleu.readers.files import File
-from parbleu.readers.table import Block, Table, is_usual, plain
+from parbleu.readers.names import is_usual, plain
+from parbleu.readers.table import SAMPLE_ROWS, Block, Table, Wanted
 
 GridRows: TypeAlias = list[list[str]]
 
@@ -20,9 +22,9 @@ def filled(row: list[str]) -> int:
     return sum(map(bool, map(str.strip, row)))
 
 
-def named_header(rows: GridRows, wanted: Sequence[str]) -> int | None:
+def named_header(rows: GridRows, wanted: Wanted) -> int | None:
     """The row that its names give away as the header, below any title."""
-    asked = {plain(name) for name in wanted if not name.isdecimal()} - {""}
+    asked = {plain(name) for name in (*wanted.names, *wanted.keys) if not name.isdecimal()} - {""}
     widest = 0
     found = []
     for index, row in enumerate(rows[:OPENING_ROWS]):
@@ -45,40 +47,42 @@ def _counts_from_zero(row: list[str]) -> bool:
     return len(names) > 1 and names == list(map(str, range(len(names))))
 
 
+def _is_sentence(cell: str) -> bool:
+    return len(cell.split()) > 3
+
+
+def _may_be_a_header(rows: GridRows) -> bool:
+    """Whether the first row has only single words, above a column of phrases."""
+    first, *others = rows
+    columns = zip(*others, strict=False)
+    return not any(map(is_phrase, first)) and any(
+        sum(map(is_phrase, cells)) >= 0.8 * len(cells) for cells in columns
+    )
+
+
 class Grid(Table):
     """Columns go by their header or by number. If all go by number, the header may be absent."""
 
     uneven_row_cure = ""
 
     def __init__(
-        self, file: File, blocks: Iterator[GridRows], wanted: Sequence[str], notify: Notify
+        self, file: File, blocks: Iterator[GridRows], wanted: Wanted, notify: Notify
     ) -> None:
         opening: GridRows = []
         for rows in blocks:
             opening += rows
             if len(opening) >= OPENING_ROWS and any(map(filled, opening)):
                 break
-        used = [index for index, row in enumerate(opening) if filled(row)]
-        if not used:
+        first = next((row for row in opening if filled(row)), None)
+        if first is None:
             raise InputError(f"{file.name} is empty.")
-        header = named_header(opening, wanted)
-        if header is None and _counts_from_zero(opening[used[0]]):
-            header = used[0]
-        by_number = bool(wanted) and all(map(str.isdecimal, wanted))
-        if header is None and by_number:
-            super().__init__(file, [str(n + 1) for n in range(len(opening[used[0]]))])
-            notify(f"{file.name}: no header found, so the first row is read as data.")
-            self._rows_above = 0
-        else:
-            if header is None:
-                header = next((index for index in used if filled(opening[index]) > 1), used[0])
-            if header > used[0]:
-                notify(f"{file.name}: the header is row {header + 1}; rows above it are skipped.")
-            elif by_number:
-                notify(f"{file.name}: the first row is read as a header, and is not scored.")
-            super().__init__(file, opening[header])
-            self._rows_above = header + 1
-        self._header = self.names if self._rows_above else None
+        header = _header_of(file, opening, wanted, notify)
+        self._header = None if header is None else opening[header]
+        super().__init__(file, self._header or [str(n + 1) for n in range(len(first))])
+        if len(self.names) > 1 and not self.names[0].strip():
+            self.names[0] = "Unnamed: 0"  # what pandas calls the index that it wrote there
+        self._rows_above = 0 if header is None else header + 1
+        self._sample = opening[self._rows_above :][:SAMPLE_ROWS]
         self._blocks = chain([opening[self._rows_above :]], blocks)
 
     def find(self, name: str) -> int | None:
@@ -93,6 +97,10 @@ class Grid(Table):
 
     def _has_numbers_as_names(self) -> bool:
         return any(name.strip().isdecimal() for name in self._header or ())
+
+    def _opening_block(self, columns: Sequence[int]) -> Block:
+        rows = [row + [""] * len(self.names) for row in self._sample if filled(row)]
+        return [list(map(itemgetter(column), rows)) for column in columns]
 
     def read(self, columns: Sequence[int]) -> Iterator[Block]:
         if len(self.names) == 1:
@@ -120,9 +128,36 @@ class Grid(Table):
         width = len(self.names)
         if len(row) == width:
             return row
-        if filled(row) and (filled(row[width:]) or filled(self.names[len(row) :])):
+        if filled(row) and (
+            filled(row[width:]) or filled((self._header or self.names)[len(row) :])
+        ):
             raise InputError(
                 f"{self.file.name}, row {number}: expected {width} cells but found {len(row)}, "
                 f"starting {row[0][:40]!r}. {self.uneven_row_cure}"
             )
         return (row + [""] * width)[:width]
+
+
+def _header_of(file: File, opening: GridRows, wanted: Wanted, notify: Notify) -> int | None:
+    used = [index for index, row in enumerate(opening[:SAMPLE_ROWS]) if filled(row)]
+    used = used or [next(index for index, row in enumerate(opening) if filled(row))]
+    header = named_header(opening, wanted)
+    if header is None and _counts_from_zero(opening[used[0]]):
+        header = used[0]
+    asked = [*wanted.names, *wanted.keys]
+    by_number = bool(asked) and all(map(str.isdecimal, asked))
+    if by_number and (header is None or any(map(_is_sentence, opening[header]))):
+        if _may_be_a_header([opening[index] for index in used]):
+            raise InputError(
+                f"{file.name}: is the first row, {', '.join(opening[used[0]])[:60]!r}, a header? "
+                "If so, give the columns by name. If not, add a header above it."
+            )
+        notify(f"{file.name}: no header found, so the first row is read as data.")
+        return None
+    if header is None:
+        header = next((index for index in used if filled(opening[index]) > 1), used[0])
+    if header > used[0]:
+        notify(f"{file.name}: the header is row {header + 1}; rows above it are skipped.")
+    elif by_number:
+        notify(f"{file.name}: the first row is read as a header, and is not scored.")
+    return header

@@ -5,16 +5,17 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from itertools import chain, repeat
 from typing import Any
 
 from parbleu.core.packed import Lines
-from parbleu.errors import InputError
+from parbleu.errors import InputError, Notify
 from parbleu.readers.cells import Role
 from parbleu.readers.files import File
-from parbleu.readers.table import Block, Table, in_blocks, is_usual
-
-Path = tuple[str, ...]
+from parbleu.readers.formats.nested import Nested, Path, dig
+from parbleu.readers.names import is_usual, stem
+from parbleu.readers.table import SAMPLE_ROWS, Block, Wanted, in_blocks
 
 # Numbers stay as written, and NaN, which pandas writes for a missing cell, is null.
 _DECODER = json.JSONDecoder(
@@ -22,36 +23,80 @@ _DECODER = json.JSONDecoder(
 )
 
 
-class Records(Table):
-    typed = True
+class Records(Nested):
+    """Its columns are the fields of its first block, and any that are asked for by name."""
 
-    def __init__(self, file: File, chunks: Iterator[list[Any]]) -> None:
-        self._opening = next(filter(None, chunks), [])
+    def __init__(self, file: File, blocks: Iterator[list[Any]], notify: Notify) -> None:
+        self._opening = next(filter(None, blocks), [])
         if not self._opening:
             raise InputError(f"{file.name} is empty.")
-        self._chunks = chain([self._opening], chunks)
-        self._paths = list(dict.fromkeys(chain.from_iterable(map(_paths, self._opening))))
-        super().__init__(file, [".".join(path) for path in self._paths])
+        self._blocks = chain([self._opening], blocks)
+        self._notify = notify
+        self._references: list[int] = []  # if they were not named, later rows may have more
+        super().__init__(file, list(dict.fromkeys(chain.from_iterable(map(_paths, self._opening)))))
         if {"image_id", "caption"} <= set(self.names):
             self.own_ids, self.id_column = "image", self.names.index("image_id")
 
-    def find(self, name: str) -> int | None:
-        found = super().find(name)
+    def leads_somewhere(self, path: Path) -> bool:
+        return _has(self._opening, path)
+
+    def column(self, name: str) -> int:
         path = tuple(name.split("."))
-        if found is None and any(dig(record, path) is not None for record in self._opening):
-            self._paths.append(path)  # such as choices.0.text
-            self.names.append(name)
-            return len(self.names) - 1
-        return found
+        if self.find(name) is None and self.file.can_be_read_twice and self._comes_later(path):
+            return self.added(path)
+        return super().column(name)
+
+    def _comes_later(self, path: Path) -> bool:
+        with closing(File(self.file.path, self.file.encoding)) as file:
+            is_json = file.extension == ".json"
+            blocks = _json_blocks(file, Wanted()) if is_json else _parse_lines(file)
+            return any(_has(records, path) for records in blocks)
 
     def usual(self, role: Role) -> list[int]:
         if self.own_ids and role in ("reference", "system", "candidate"):
             return super().usual(role) or [self.names.index("caption")]
-        return [0] if self.names == [""] else super().usual(role)
+        if self.names == [""]:
+            return [0]
+        found = super().usual(role)
+        if role == "reference":
+            self._references = found
+        return found
+
+    def _opening_block(self, columns: Sequence[int]) -> Block:
+        return [_field(self._opening[:SAMPLE_ROWS], self.paths[column]) for column in columns]
 
     def read(self, columns: Sequence[int]) -> Iterator[Block]:
-        for records in self._chunks:
-            yield [_field(records, self._paths[column]) for column in columns]
+        last = next((c for c in reversed(self._references) if c in columns), None)
+        for records in self._blocks:
+            block = [_field(records, self.paths[column]) for column in columns]
+            if last is not None and (late := self._late_references(records, self.paths[last])):
+                more = zip(block[columns.index(last)], *late, strict=True)
+                block[columns.index(last)] = list(map(_flat, more))
+            yield block
+
+    def _late_references(self, records: list[Any], known: Path) -> Block:
+        """The cells of fields such as ref2, beside ref, that the first block did not have."""
+        parents = _field(records, known[:-1])
+        try:
+            names: set[str] = set().union(*parents)
+        except TypeError:
+            names = set().union(*(parent for parent in parents if isinstance(parent, dict)))
+        siblings = sorted(name for name in map(str, names) if stem(name) == stem(known[-1]))
+        paths = [(*known[:-1], name) for name in siblings]
+        paths = [
+            path for path in paths if path not in self.paths and is_usual(path[-1], "reference")
+        ]
+        for path in paths:
+            self._notify(f"{self.file.name}: taking {'.'.join(path)!r} as a reference too.")
+        return [_field(records, path) for path in paths]
+
+
+def _has(records: list[Any], path: Path) -> bool:
+    return _field(records, path).count(None) < len(records)
+
+
+def _flat(cells: Iterable[Any]) -> list[Any]:
+    return [item for cell in cells for item in (cell if type(cell) is list else [cell])]
 
 
 def _paths(value: Any, prefix: Path = ()) -> Iterator[Path]:
@@ -73,37 +118,43 @@ def _field(records: list[Any], path: Path) -> list[Any]:
     return records
 
 
-def dig(value: Any, path: Sequence[str]) -> Any:
-    """Follow field names. In a list, a number picks an item and a name visits every item."""
-    for name in path:
-        if isinstance(value, dict):
-            value = value.get(name)
-        elif not isinstance(value, list):
-            return None
-        elif name.removeprefix("-").isdecimal():
-            value = value[int(name)] if -len(value) <= int(name) < len(value) else None
-        else:
-            value = [item.get(name) for item in value if isinstance(item, dict)] or None
-    return value
+def open_json_lines(file: File, wanted: Wanted, notify: Notify) -> Records:
+    return Records(file, _parse_lines(file), notify)
 
 
-def open_json_lines(file: File) -> Records:
-    return Records(file, _parse_lines(file.packed_lines(), file.name))
+def open_json(file: File, wanted: Wanted, notify: Notify) -> Records:
+    return Records(file, _json_blocks(file, wanted), notify)
 
 
-def _parse_lines(blocks: Iterable[Lines], name: str) -> Iterator[list[Any]]:
+def _json_blocks(file: File, wanted: Wanted) -> Iterator[list[Any]]:
+    from parbleu.readers.formats.json_layouts import records_of
+
+    text = file.text()
+    if not text or text.isspace() or re.match(r"\s*\{[^\n]*\}\s*?\n\s*\{", text):
+        # Hugging Face datasets and Spark write JSON Lines under the name .json.
+        records = _parse_block(Lines(text.removesuffix("\n") + "\n"), file.name, 0)
+    else:
+        records = records_of(_parse(text, file.name), file.name, wanted.names)
+    return (block for (block,) in in_blocks([records], [file]))
+
+
+def _parse_lines(file: File) -> Iterator[list[Any]]:
     start = 0
-    for lines in blocks:
-        try:
-            records = _DECODER.decode("[" + str(lines)[:-1].replace("\n", ",") + "]")
-        except (ValueError, RecursionError):
-            records = []
-        if len(records) != len(lines):  # a blank line or a broken one
-            stripped = (line.removeprefix("\ufeff").strip() for line in lines)
-            numbered = enumerate(stripped, start + 1)
-            records = [_parse(line, name, number) for number, line in numbered if line]
+    for lines in file.packed_lines():
+        yield _parse_block(lines, file.name, start)
         start += len(lines)
-        yield records
+
+
+def _parse_block(lines: Lines, name: str, start: int) -> list[Any]:
+    try:
+        items = str(lines).replace("\n", ",")
+        records: list[Any] = _DECODER.decode(f"[{items}0]")[:-1]  # 0 follows the last comma
+    except (ValueError, RecursionError):
+        records = []
+    if len(records) == len(lines):
+        return records
+    stripped = (line.removeprefix("\ufeff").strip() for line in lines)  # some are blank or broken
+    return [_parse(line, name, number) for number, line in enumerate(stripped, start + 1) if line]
 
 
 def _parse(text: str, name: str, line: int | None = None) -> Any:
@@ -121,43 +172,3 @@ def _parse(text: str, name: str, line: int | None = None) -> Any:
         ) from None
     except RecursionError:
         raise InputError(f"{name} is nested too deeply to be a table.") from None
-
-
-def open_json(file: File) -> Records:
-    text = file.text()
-    if not text or text.isspace() or re.match(r"\s*\{[^\n]*\}\s*?\n\s*\{", text):
-        # Hugging Face datasets and Spark write JSON Lines under the name .json.
-        records = next(_parse_lines([Lines(text.removesuffix("\n") + "\n")], file.name))
-    else:
-        records = _records(_parse(text, file.name), file.name)
-    return Records(file, (chunk for (chunk,) in in_blocks([records], [file])))
-
-
-def _records(document: Any, name: str) -> list[Any]:
-    """The rows of a list, of the list of records in an object, or of an object of columns."""
-    if isinstance(document, list):
-        return document
-    if not isinstance(document, dict):
-        return [document]
-    if isinstance(document.get("annotations"), list):
-        return list(document["annotations"])
-    columns = {key: cells for key, value in document.items() if (cells := _column(value))}
-    tables = [cells for cells in columns.values() if isinstance(cells[0], dict)]
-    even = len(set(map(len, columns.values()))) == 1
-    if len(tables) == 1 and (len(columns) == 1 or not even):
-        return tables[0]
-    texts = [key for key, value in document.items() if isinstance(value, str)]
-    if any(is_usual(key, "system" if columns else None) for key in texts):
-        return [document]  # a single record
-    if even:
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    raise InputError(
-        f"{name} is not a table. Save it as a list of records, "
-        'such as [{"id": 1, "text": "..."}], or as an object of equally long lists.'
-    )
-
-
-def _column(value: Any) -> list[Any]:
-    if isinstance(value, dict) and all(map(str.isdecimal, value)):  # DataFrame.to_json()
-        return list(value.values())
-    return value if isinstance(value, list) else []

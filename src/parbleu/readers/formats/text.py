@@ -1,4 +1,4 @@
-"""Text files: a segment a line, or several references separated by tabs."""
+"""Text files: a segment a line, perhaps after an id, or several references with tabs between."""
 
 from __future__ import annotations
 
@@ -14,30 +14,35 @@ from parbleu.readers.table import Block, Table
 class Text(Table):
     unit = "line"
 
-    def __init__(self, file: File, fields: int = 1) -> None:
+    def __init__(self, file: File, fields: int = 1, *, line_ids: bool = False) -> None:
         super().__init__(file, [""] if fields == 1 else [str(n + 1) for n in range(fields)])
+        self.fields = fields
+        if line_ids:
+            self.own_ids, self.id_column = "line", fields
+            self.names.append("id")
 
     def find(self, name: str) -> int | None:
         return None
 
     def usual(self, role: Role) -> list[int]:
-        return list(range(len(self.names)))
+        return list(range(self.fields))
 
     def offer(self) -> str:
         return (
             "It is read as plain text. A table's name ends in "
-            ".csv, .tsv, .jsonl, .json, .parquet, .xlsx, .xml or .sgm."
+            ".csv, .tsv, .jsonl, .json, .parquet, .xlsx or .xml."
         )
 
     def read(self, columns: Sequence[int]) -> Iterator[Block]:
         start = 0
         for lines in self.without_blank_tail(self.file.packed_lines()):
-            fields = [lines] if len(self.names) == 1 else self._split(as_list(lines), start)
-            yield [fields[column] for column in columns]
+            ids, texts = _ids_and_texts(as_list(lines)) if self.own_ids else ([], lines)
+            fields = [texts] if self.fields == 1 else self._split(as_list(texts), start)
+            yield [ids if column == self.fields else fields[column] for column in columns]
             start += len(lines)
 
     def _split(self, lines: list[str], start: int) -> Block:
-        width = len(self.names)
+        width = self.fields
         rows = list(map(str.split, lines, repeat("\t")))
         if set(map(len, rows)) != {width}:
             for index, row in enumerate(rows):
@@ -48,4 +53,11 @@ class Text(Table):
                         f"{self.file.name}, line {start + index + 1}: -nr {width} needs {width} "
                         f"references separated by tabs, but this line has {len(row)}."
                     )
-        return list(map(list, zip(*rows, strict=False)))
+        return list(map(list, zip(*rows, strict=False)))[:width]
+
+
+def _ids_and_texts(lines: list[str]) -> tuple[list[str], list[str]]:
+    """An id with nothing after it has an empty segment. Blank lines have no id to pair by."""
+    lines = list(filter(None, map(str.lstrip, lines)))
+    ids = [line.split(maxsplit=1)[0] for line in lines]
+    return ids, [line[len(one) + 1 :].lstrip(" ") for one, line in zip(ids, lines, strict=True)]

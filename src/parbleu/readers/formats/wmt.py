@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from parbleu.errors import InputError
+from parbleu.errors import InputError, Notify
 from parbleu.readers.cells import Role
-from parbleu.readers.files import BLOCK_BYTES, File
-from parbleu.readers.table import Block, Table, in_blocks
+from parbleu.readers.files import File
+from parbleu.readers.formats.safe_xml import elements
+from parbleu.readers.table import Block, Table, Wanted, in_blocks
 
 _ROLES: dict[str, Role] = {
     "src": "source",
@@ -41,11 +42,11 @@ class Document(NamedTuple):
 class Markup(Table):
     unit = "segment"
     own_ids = "segment"
+    has_gaps = True
 
-    def __init__(self, file: File) -> None:
-        parts = _xml_parts(file) if file.extension == ".xml" else _sgml_parts(file)
+    def __init__(self, file: File, parts: Iterator[Passage]) -> None:
         self._roles: dict[str, Role] = {}
-        self._documents: dict[str, Document] = {}
+        self._documents: dict[tuple[str, str], Document] = {}  # by collection and id
         self._attributes: dict[str, None] = {}
         for part in parts:
             self._add(part, file)
@@ -54,6 +55,8 @@ class Markup(Table):
                 f"{file.name} has no segments. WMT XML and mteval files keep them as <seg> "
                 "elements inside <doc>; save other data as text, CSV or JSON Lines."
             )
+        for document in self._documents.values():
+            _sort_by_number(document.ids)
         super().__init__(file, list(dict.fromkeys(["id", *self._roles, *self._attributes])))
 
     def _add(self, part: Passage, file: File) -> None:
@@ -64,10 +67,11 @@ class Markup(Table):
             "system": author or "hyp",
         }[role]
         docid = attributes["docid"]
-        if docid not in self._documents:
-            self._documents[docid] = Document(attributes, {}, {})
+        place = attributes.get("collection", ""), docid
+        if place not in self._documents:
+            self._documents[place] = Document(attributes, {}, {})
             self._attributes |= dict.fromkeys(attributes)
-        document = self._documents[docid]
+        document = self._documents[place]
         column, added = document.columns.setdefault(name, {}), dict(zip(ids, texts, strict=True))
         is_repeated = len(added) < len(ids) or not column.keys().isdisjoint(added)
         if is_repeated or self._roles.setdefault(name, role) != role:
@@ -90,9 +94,11 @@ class Markup(Table):
 
     def _cells(self, name: str) -> list[str | None]:
         cells: list[str | None] = []
-        for docid, document in self._documents.items():
+        uses = Counter(docid for _, docid in self._documents)
+        for (collection, docid), document in self._documents.items():
             if name == "id":
-                cells += map(f"{docid}:".__add__, document.ids)
+                prefix = f"{collection}/{docid}:" if uses[docid] > 1 else f"{docid}:"
+                cells += map(prefix.__add__, document.ids)
             elif name in self._roles:
                 cells += map(document.columns.get(name, {}).get, document.ids)
             else:
@@ -100,9 +106,26 @@ class Markup(Table):
         return cells
 
 
+def open_xml(file: File, wanted: Wanted, notify: Notify) -> Markup:
+    return Markup(file, _xml_parts(file))
+
+
+def open_sgml(file: File, wanted: Wanted, notify: Notify) -> Markup:
+    return Markup(file, _sgml_parts(file))
+
+
+def _sort_by_number(ids: dict[str, Any]) -> None:
+    """The text files that WMT's tools make of a document have its segments in this order."""
+    if all(map(str.isdecimal, ids)) and (ordered := sorted(ids, key=float)) != list(ids):
+        ids.clear()
+        ids.update(dict.fromkeys(ordered))
+
+
 def _xml_parts(file: File) -> Iterator[Passage]:
-    for doc in _xml_documents(file):
+    for doc in elements(file, "doc", "DOC"):
         document = {"docid": doc.get("id", ""), **doc.attrib}
+        for collection in doc.iterancestors("{*}collection"):
+            document["collection"] = collection.get("id", "")
         if suite := doc.get("testsuite"):
             document["docid"] = f"{suite}/{document['docid']}"
         for part in [*doc, doc.getparent()]:  # WMT's parts are inside a document, mteval's around
@@ -121,40 +144,6 @@ def _xml_parts(file: File) -> Iterator[Passage]:
                 texts = [text or None for text in texts]
             if segs:
                 yield Passage(role, author, document, ids, texts)
-
-
-def _xml_documents(file: File) -> Iterator[Any]:
-    """Each <doc> as it ends. Its elements are freed once it has been used."""
-    from lxml import etree
-
-    parser = etree.XMLPullParser(
-        tag=("{*}doc", "{*}DOC"),
-        encoding=file.encoding and "utf-8",
-        resolve_entities=False,
-        load_dtd=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-    )
-    try:
-        # XML declares its own encoding, which only -e overrides.
-        for block in [file.text().encode()] if file.encoding else file.blocks():
-            for start in range(0, len(block), BLOCK_BYTES):
-                parser.feed(block[start : start + BLOCK_BYTES])
-                for _, doc in parser.read_events():
-                    for entity in doc.iter(etree.Entity):
-                        raise InputError(
-                            f"{file.name}, line {entity.sourceline}: the entity {entity.text} is "
-                            "never expanded. Write its text in its place."
-                        )
-                    yield doc
-                    doc.clear(keep_tail=True)
-        parser.close()
-    except etree.XMLSyntaxError as error:
-        raise InputError(
-            f"{file.name}, line {error.lineno}: this is not well-formed XML ({error.msg}). "
-            "Write & and < in text as &amp; and &lt;, and name any undeclared encoding with -e."
-        ) from None
 
 
 def _sgml_parts(file: File) -> Iterator[Passage]:

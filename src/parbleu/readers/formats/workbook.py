@@ -1,4 +1,4 @@
-"""Excel workbooks."""
+"""Excel and OpenDocument workbooks."""
 
 from __future__ import annotations
 
@@ -7,79 +7,124 @@ from typing import Any
 
 from parbleu.errors import InputError, Notify, require
 from parbleu.readers.files import File
+from parbleu.readers.formats.formulas import is_really_text, uncalculated
 from parbleu.readers.formats.grid import OPENING_ROWS, Grid, GridRows, named_header
-from parbleu.readers.table import Block, in_blocks
+from parbleu.readers.names import is_usual, plain
+from parbleu.readers.table import Block, Wanted, in_blocks
+
+calamine = require("python_calamine", extra="tables")
 
 
 class _Failed(str):
-    """A formula's error value, such as #NAME?, which stands where the text was lost."""
+    """What is wrong with a cell whose text was lost, as to a formula's error."""
 
 
-class Workbook(Grid):
-    """Reads the first sheet that has the wanted columns, a visible one if possible."""
+class Sheet(Grid):
+    others: Sequence[str] = ()
 
-    def __init__(self, file: File, wanted: Sequence[str], notify: Notify) -> None:
-        sheets = _sheets(file)
-        if not sheets:
-            raise InputError(f"{file.name} is empty.")
-        name = max(sheets, key=lambda name: _fit(sheets[name], wanted))
-        if len(sheets) > 1:
-            notify(f"{file.name}: reading the sheet {name!r}, one of {len(sheets)}.")
-        blocks = (rows for (rows,) in in_blocks([sheets[name]], [file]))
-        super().__init__(file, blocks, wanted, notify)
+    def offer(self) -> str:
+        if not self.others:
+            return super().offer()
+        return f"{super().offer()} For another sheet, write {_example(self.file, self.others[0])}."
 
     def read(self, columns: Sequence[int]) -> Iterator[Block]:
         for block in super().read(columns):
             for column, cells in zip(columns, block, strict=True):
                 if _Failed in map(type, cells):
-                    raise InputError(
-                        f"{self.describe(column)}: {next(c for c in cells if type(c) is _Failed)} "
-                        "Text that starts with =, + or - needs a cell formatted as text."
-                    )
+                    failed = next(cell for cell in cells if type(cell) is _Failed)
+                    raise InputError(f"{self.describe(column)}: {failed}")
             yield block
 
 
-def _fit(rows: GridRows, wanted: Sequence[str]) -> tuple[bool, bool]:
-    header = named_header(rows[:OPENING_ROWS], wanted)
-    if header is None:
-        return False, False
-    return {name.casefold() for name in wanted} <= set(map(str.casefold, rows[header])), True
-
-
-def _sheets(file: File) -> dict[str, GridRows]:
-    calamine = require("python_calamine", extra="tables")
-
-    def text(cell: Any, row: int) -> str:
-        if isinstance(cell, calamine.CellError):
-            return _Failed(f"row {row} holds the formula error {cell.value} in place of text.")
-        return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
-
+def open_workbook(file: File, wanted: Wanted, notify: Notify) -> Sheet:
+    stream = file.seekable()
     try:
-        book = calamine.CalamineWorkbook.from_filelike(file.seekable())
-        visible = calamine.SheetVisibleEnum.Visible
-        sheets = {
-            sheet.name: _cells(book.get_sheet_by_name(sheet.name, load_merged_cells=True))
-            for sheet in sorted(book.sheets_metadata, key=lambda sheet: sheet.visible != visible)
-        }
+        book = calamine.CalamineWorkbook.from_filelike(stream)
+        names = [_named(file, book.sheet_names, wanted.sheet)] if wanted.sheet else book.sheet_names
+        sheets = {name: _rows(book, name, file) for name in names}
     except calamine.CalamineError as error:
         raise InputError(
             f"{file.name} cannot be read as a workbook ({error}). Save it again as .xlsx or CSV."
         ) from None
-    return {
-        name: [
-            [cell if type(cell) is str else text(cell, number) for cell in row]
-            for number, row in enumerate(rows, 1)
-        ]
-        for name, rows in sheets.items()
-        if rows
+    if not any(sheets.values()):
+        raise InputError(f"{file.name} is empty.")
+    visible = calamine.SheetVisibleEnum.Visible
+    fits = {
+        one.name: (*_fit(sheets[one.name], wanted), one.visible == visible)
+        for one in book.sheets_metadata
+        if sheets.get(one.name)
     }
+    name, *tied = (name for name, fit in fits.items() if fit == max(fits.values()))
+    if tied:
+        raise InputError(
+            f"{file.name}: which sheet, {' or '.join(map(repr, [name, *tied]))}? "
+            f"Name it as {_example(file, name)}, or as '{file.path}:{name}!' for its usual column."
+        )
+    if len(fits) > 1:
+        notify(f"{file.name}: reading the sheet {name!r}, one of {len(fits)}.")
+    _restore_formulas(sheets[name], uncalculated(stream, name))
+    table = Sheet(file, (rows for (rows,) in in_blocks([sheets[name]], [file])), wanted, notify)
+    table.sheet, table.others = wanted.sheet and name, [other for other in fits if other != name]
+    return table
 
 
-def _cells(sheet: Any) -> list[list[Any]]:
+def _example(file: File, sheet: str) -> str:
+    return f"'{file.path}:{sheet}!COLUMN'"
+
+
+def _named(file: File, names: list[str], wanted: str) -> str:
+    found = [name for name in names if name.strip().casefold() == wanted.strip("' ").casefold()]
+    if not found:
+        raise InputError(
+            f"{file.name} has no sheet {wanted!r}. Its sheets are {', '.join(map(repr, names))}."
+        )
+    return found[0]
+
+
+def _fit(rows: GridRows, wanted: Wanted) -> tuple[int, bool]:
+    """How many of the wanted columns a sheet has, and whether it has a header at all."""
+    header = named_header(rows[:OPENING_ROWS], wanted)
+    if header is None:
+        return 0, False
+    found = set(map(plain, wanted.names)).intersection(map(plain, rows[header]))
+    found |= {role for role in wanted.roles if any(is_usual(name, role) for name in rows[header])}
+    return len(found), True
+
+
+def _rows(book: Any, name: str, file: File) -> GridRows:
+    has_merges = file.extension != ".ods"
+    sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     # A cell merged over several rows belongs to each, but is stored in the first alone.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row):
                 row[left] = rows[top][left]
-    return rows
+    return [
+        [cell if type(cell) is str else _text(cell, number) for cell in row]
+        for number, row in enumerate(rows, 1)
+    ]
+
+
+def _text(cell: Any, row: int) -> str:
+    if isinstance(cell, calamine.CellError):
+        return _Failed(
+            f"row {row} holds the formula error {cell.value} in place of text. "
+            "Text that starts with =, + or - needs a cell formatted as text."
+        )
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def _restore_formulas(rows: GridRows, formulas: Iterator[tuple[int, int, str]]) -> None:
+    """pandas writes any text that starts with = as a formula."""
+    for row, column, formula in formulas:
+        rows += [[""] * len(rows[0]) for _ in range(len(rows), row + 1)]
+        rows[row] += [""] * (column + 1 - len(rows[row]))
+        rows[row][column] = (
+            formula
+            if is_really_text(formula)
+            else _Failed(
+                f"row {row + 1} holds {formula[:40]!r}, a formula that has not been calculated. "
+                "Open and save the workbook in a spreadsheet, or if this is text, write it as CSV."
+            )
+        )

@@ -1,0 +1,85 @@
+"""Inputs as they are typed: FILE, FILE:COLUMN, patterns, and the options for reading them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from parbleu.errors import InputError
+
+STDIN = "-"
+
+
+class ReadOptions(NamedTuple):
+    """Each is the command's flag of that name."""
+
+    key: str | None = None
+    encodings: Sequence[str] = ()
+    num_refs: int | None = None
+    partial: bool = False
+    by_position: bool = False
+    line_ids: bool = False
+
+
+def _splits(spec: str) -> Iterator[tuple[str, str | None]]:
+    """Each way to read a spec as a path and a column, the longest path first."""
+    end = len(spec)
+    while end > 0:
+        yield spec[:end], spec[end + 1 :] or None
+        end = max(spec.rfind(":", 0, end), spec.rfind("：", 0, end))  # as Chinese keyboards type it
+
+
+def split_spec(spec: str) -> tuple[str, str | None]:
+    """FILE or FILE:COLUMN as a path and a column. The longest path that exists wins."""
+    found = (pair for pair in _splits(spec) if pair[0] == STDIN or os.path.exists(pair[0]))
+    return next(found, (spec, None))
+
+
+def expanded(specs: Iterable[str]) -> list[str]:
+    """With each pattern's matches in its place, since not every shell does that."""
+    return [match for spec in specs for match in _matches(spec)]
+
+
+def one_match(spec: str) -> str:
+    first, *others = _matches(spec)
+    if others:
+        raise InputError(f"{spec} matches {len(others) + 1} files, such as {first}. Name one.")
+    return first
+
+
+def _matches(spec: str) -> list[str]:
+    if not any(map(spec.__contains__, "*?[")) or os.path.exists(split_spec(spec)[0]):
+        return [spec]
+    from glob import glob
+
+    for pattern, column in _splits(spec):
+        if paths := sorted(glob(pattern)):
+            return [f"{path}:{column}" if column else path for path in paths]
+    raise InputError(f"No file matches {spec}. Check the path.")
+
+
+class Encodings:
+    """The values of -e: an encoding for all files, or FILE=ENCODING for one."""
+
+    def __init__(self, values: Sequence[str]) -> None:
+        self.common: str | None = None
+        self._by_path: dict[str, str] = {}
+        for value in values:
+            spec, _, encoding = value.rpartition("=")
+            try:
+                "a".encode(encoding, "replace")
+            except (LookupError, ValueError):
+                raise InputError(
+                    f"-e {value}: unknown encoding {encoding!r}. "
+                    "Usual ones are utf-8, utf-16, gb18030, shift_jis and cp1252."
+                ) from None
+            if not spec:
+                self.common = encoding
+            for path, _ in map(split_spec, _matches(spec) if spec else ()):
+                if path != STDIN and not os.path.exists(path):
+                    raise InputError(f"-e {value}: there is no file {path}.")
+                self._by_path[os.path.realpath(path)] = encoding
+
+    def named_for(self, path: str) -> str | None:
+        return self._by_path.get(os.path.realpath(path))

@@ -1,6 +1,7 @@
 """Every container gives the same score, and every wrong layout a clear error."""
 
 import pickle
+import random
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import sacrebleu
-from support import A, X, Z
+from support import A, X, Z, random_texts
 
 from parbleu import (
     BLEU,
@@ -300,3 +301,16 @@ def test_prepared_references_are_cut_once_and_give_the_plain_result():
 def test_a_segment_past_the_limit_is_refused():
     with pytest.raises(InputError, match="limit of 100,000,000"):
         sentence_bleu("a" * 100_000_001, "a")
+
+
+def test_columns_of_datasets():
+    datasets = pytest.importorskip("datasets")
+    rng = random.Random(3)
+    hypotheses, references = random_texts(rng, 50), random_texts(rng, 50)
+    whole = datasets.Dataset.from_dict(
+        {"output": hypotheses, "translation": [{"de": "", "en": text} for text in references]}
+    )
+    upper = whole.with_transform(lambda rows: rows | {"output": [*map(str.upper, rows["output"])]})
+    for table in whole, whole.shuffle(0).select(range(9)), upper, whole.to_iterable_dataset():
+        columns = table["output"], table["translation"]["en"]
+        assert BLEU().corpus(*columns) == BLEU().corpus(*map(list, columns))

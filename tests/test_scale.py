@@ -11,6 +11,7 @@ from support import A, Z, random_texts
 
 import parbleu
 from parbleu import BLEU, CHRF, TER, InputError, RunningTotal
+from parbleu.counting import threads
 from parbleu.metrics.conventions import CONVENTIONS
 
 CHINESE, JAPANESE = "今天下午我们去学校散步。", "私は毎朝駅まで歩きます。"
@@ -136,3 +137,22 @@ def test_groups_choose_their_own_tokenizers():
     assert parbleu.score_groups(CHRF(), hypotheses, texts, labels).overall == CHRF().corpus(
         hypotheses, texts
     )
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({"cpu.max": "250000 100000\n"}, 3),
+        ({"cpu.max": "max 100000\n"}, None),
+        ({"cpu/cpu.cfs_quota_us": "50000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 1),
+        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, None),
+        ({}, None),
+    ],
+)
+def test_a_containers_quota_bounds_the_threads(tmp_path, monkeypatch, files, cores):
+    (tmp_path / "cpu").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    monkeypatch.setattr(threads, "_quota", lambda _, read=threads._quota: read(str(tmp_path)))
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
+    assert threads.usable_cores() == (cores or 64)

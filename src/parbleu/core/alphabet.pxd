@@ -1,14 +1,12 @@
 cimport cython
-from libc.stdint cimport uint16_t
 
 from parbleu.core.layout cimport Character, Span
 from parbleu.core.memory cimport Buffer
 
 @cython.final
 cdef class Alphabet:
-    cdef Buffer table_memory, composition_memory
+    cdef Buffer table_memory
     cdef Character* table
-    cdef uint16_t* compositions
     cdef object describe
     cdef readonly object normalize
     cdef readonly object prepare
@@ -16,4 +14,3 @@ cdef class Alphabet:
 
     cdef int learn(self, Py_UCS4 code) except -1
     cdef int note_script(self, Span span) noexcept nogil
-    cdef bint is_composed(self, Span span) noexcept nogil

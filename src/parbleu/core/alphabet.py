@@ -6,7 +6,6 @@ from typing import Any
 
 import cython
 from cython import Py_ssize_t, pointer
-from cython.cimports.libc.stdint import uint8_t, uint16_t
 from cython.cimports.parbleu.core import layout
 from cython.cimports.parbleu.core.layout import Character, PyUnicode_READ, Span
 from cython.cimports.parbleu.core.memory import Buffer
@@ -33,7 +32,7 @@ _SCRIPTS = {
 class Alphabet:
     """Fills its table as characters turn up, by asking `describe`. Threads can share one.
 
-    `describe` gives a `tokenizers.characters.Description`. A segment that the table cannot
+    `describe` gives a `tokenizers.characters.Description`. Text that the table cannot
     handle goes through `normalize` and then `prepare`. A tokenizer that strips an end of the text
     has no space there, so a mark at that end stays with its number. `sheds_marks` is chrF's rule
     for words. With `drops_characters`, some add nothing to their token, and empty tokens go.
@@ -51,11 +50,9 @@ class Alphabet:
         sheds_marks: bool = False,
         drops_characters: bool = False,
     ) -> None:
-        self.table_memory, self.composition_memory = Buffer(), Buffer()
+        self.table_memory = Buffer()
         table = self.table_memory.zeros(sys.maxunicode + 1, cython.sizeof(Character))
-        compositions = self.composition_memory.zeros(sys.maxunicode + 1, cython.sizeof(uint16_t))
         self.table = cython.cast(pointer[Character], table)
-        self.compositions = cython.cast(pointer[uint16_t], compositions)
         self.describe, self.normalize, self.prepare = describe, normalize, prepare
         self.folds_case, self.strips_start, self.strips_end = folds_case, strips_start, strips_end
         self.sheds_marks, self.drops_characters = sheds_marks, drops_characters
@@ -71,13 +68,7 @@ class Alphabet:
         entry |= layout.RARE * about.rare
         entry |= layout.PIVOT * about.is_pivot
         entry |= about.traits << layout.TRAIT_SHIFT
-        entry |= layout.UNSTABLE * about.unstable
-        entry |= layout.COMBINES * bool(about.combining or about.composes_back)
-        self.compositions[cython.cast(cython.size_t, code)] = (
-            about.combining
-            | layout.COMPOSES_FORWARD * about.composes_forward
-            | layout.COMPOSES_BACK * about.composes_back
-        )
+        entry |= layout.ATTACHES * about.attaches
         entry |= len(utf8) << layout.WIDTH_SHIFT
         entry |= int.from_bytes(utf8.ljust(4, b"\0"), sys.byteorder) << layout.UTF8_SHIFT
         self.table[cython.cast(cython.size_t, code)] = entry
@@ -100,19 +91,3 @@ class Alphabet:
         is_spaced_out: cython.bint = 4 * spaces >= letters + 2
         notes = layout.IS_CHINESE if chinese > 9 * others else layout.IS_OTHER_UNSPACED
         return notes | layout.IS_SPACED_OUT * is_spaced_out
-
-    def is_composed(self, span: Span) -> cython.bint:
-        """Unicode's quick check for NFC, which spares Indic, Thai and Arabic the library call."""
-        starter: uint16_t = 0
-        previous_class: uint8_t = 0
-        doubtful: cython.int = False
-        for i in range(span.length):
-            character = self.compositions[PyUnicode_READ(span.form, span.data, i)]
-            combining: uint8_t = character
-            doubtful |= (combining != 0) & (combining < previous_class)
-            doubtful |= (character & layout.COMPOSES_BACK != 0) & (
-                starter & layout.COMPOSES_FORWARD != 0
-            )
-            starter = starter if combining else character
-            previous_class = combining
-        return not doubtful

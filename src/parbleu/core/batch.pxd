@@ -10,7 +10,7 @@ cdef class Batch:
     cdef Buffer span_memory, start_memory, verdict_memory, drift_memory
     cdef Span* spans
     cdef Py_ssize_t* starts
-    cdef Py_ssize_t size, row, first_row, blanks
+    cdef Py_ssize_t size, width, row, first_row, blanks
     cdef readonly Py_ssize_t rows, longest_row
     cdef readonly str kind
     cdef Cutter cutter
@@ -23,12 +23,18 @@ cdef class Batch:
     cdef readonly uint32_t findings  # the bits of all verdicts
     cdef Py_ssize_t drifting_rows
 
-    cdef bint _add_strings(self) except -1
+    cdef int load_sentence(self, str hypothesis, object references, int sets_aside, int signs) except -1
+    cpdef void clear(self)
+    cdef int _begin(self, Py_ssize_t start, Py_ssize_t rows, bint is_text, int sets_aside, int signs) except -1
+    cdef int gather(self) except -1 nogil
+    cdef bint _add_strings(self) except -1 nogil
+    cdef int _add_rows(self) except -1
+    cdef int _end_row(self, Py_ssize_t start) except -1
     cdef void prefetch(self) noexcept nogil
     cdef int find_drift(self) except -1 nogil
     cdef int record(self, Py_ssize_t row, uint32_t verdict) except -1 nogil
     cdef Cut keep(self, Tokens* tokens)
-    cdef int _measure_rows(self) except -1
+    cdef int _measure_rows(self) except -1 nogil
     cdef object _piece(self, object column)
     cdef int _add_row(self, object hypotheses, list references) except -1
     cdef int _add_cell(self, object cell) except -1

@@ -5,8 +5,9 @@ from typing import Any
 
 import cython
 from cython import Py_ssize_t, cast, pointer, sizeof
-from cython.cimports.cpython.list import PyList_GET_ITEM
-from cython.cimports.cpython.unicode import PyUnicode_DATA, PyUnicode_KIND
+from cython.cimports.cpython.list import PyList_GET_ITEM, PyList_GET_SIZE
+from cython.cimports.cpython.ref import Py_INCREF, PyObject
+from cython.cimports.cpython.tuple import PyTuple_New, PyTuple_SET_ITEM
 from cython.cimports.libc.stdint import uint8_t, uint32_t
 from cython.cimports.parbleu.core import layout
 from cython.cimports.parbleu.core.cuts import Cut, Cutter, keep
@@ -14,7 +15,7 @@ from cython.cimports.parbleu.core.drift import mark_drift
 from cython.cimports.parbleu.core.layout import PyUnicode_READ, Span, Tokens
 from cython.cimports.parbleu.core.memory import Buffer
 from cython.cimports.parbleu.core.packed import Packed
-from cython.cimports.parbleu.core.scanner import span_of
+from cython.cimports.parbleu.core.scanner import next_code, span_of
 
 from parbleu.core.cuts import MAX_SEGMENT, too_long
 
@@ -80,70 +81,107 @@ def fingerprint(cells: list[Any]) -> int:
 class Batch:
     """Rows of spans: row i is spans[starts[i]:starts[i + 1]], a hypothesis and its references.
 
-    It takes rows `start` to `stop` of each column. A column is a tuple or a list, or has a method
-    `piece` that gives one or a Packed column. The batch keeps alive all that it points to.
+    It loads rows `start` to `stop` of each column, the hypotheses first. A column is a tuple or a
+    list, or has a method `piece` that gives one or a Packed column. The batch keeps alive all that
+    it points to, until it is cleared or loaded again.
     Counting passes over a row with any of the notes in `sets_aside`, and of a verdict records
     only the bits in `signs`.
     """
 
-    def __init__(
+    def __init__(self, cutter: Cutter, skips_blank: cython.bint) -> None:
+        self.cutter, self.skips_blank = cutter, skips_blank
+        self.span_memory, self.start_memory = Buffer(), Buffer()
+        self.verdict_memory, self.drift_memory = Buffer(), Buffer()
+        self.owners: list[Any] = []
+
+    def load(
         self,
-        hypotheses: Any,
-        references: list[Any],
+        columns: list[Any],
         start: Py_ssize_t,
         stop: Py_ssize_t,
-        cutter: Cutter,
         is_text: cython.bint,
-        skips_blank: cython.bint,
         sets_aside: cython.int,
         signs: cython.int,
     ) -> None:
-        self.first_row, self.rows = start, stop - start
-        self.cutter, self.is_text, self.skips_blank = cutter, is_text, skips_blank
-        self.owners: list[Any] = [self._piece(hypotheses)]
-        for column in references:
+        """Text is left for `gather`, which seldom needs the GIL."""
+        self._begin(start, stop - start, is_text, sets_aside, signs)
+        for column in columns:
             self.owners.append(self._piece(column))
-        self.sets_aside, self.signs, self.findings = sets_aside, signs if is_text else 0, 0
-        self.cuts: list[Any] | None = None  # for a counter that only cuts
-        self.verdict_memory, self.drift_memory = Buffer(), Buffer()
-        self.kind: str | None = "text" if is_text else None  # empty segments leave it open
-        self.span_memory, self.start_memory = Buffer(), Buffer()
-        self.starts = cast(
-            pointer[Py_ssize_t], self.start_memory.reserve(self.rows + 1, sizeof(Py_ssize_t))
-        )
-        self.size = self.longest_row = 0
-        if not (is_text and self._add_strings()):
-            hypotheses, columns = self.owners[0], self.owners[1:]
-            for row in range(self.rows):
-                self.row, self.starts[row] = row, self.size
-                self._add_row(hypotheses, columns)
-        self.starts[self.rows] = self.size
-        self._measure_rows()
+        self.width = len(columns)
+        if not is_text:
+            self._add_rows()
 
-    @cython.boundscheck(False)
-    @cython.wraparound(False)
+    def load_sentence(
+        self, hypothesis: str, references: object, sets_aside: cython.int, signs: cython.int
+    ) -> cython.int:
+        self._begin(0, 1, True, sets_aside, signs)
+        self.row = self.blanks = self.starts[0] = 0
+        self._add_span(span_of(hypothesis), False)
+        self._add_cell(references)
+        self._end_row(0)
+        self.starts[1] = self.size
+        return self._measure_rows()
+
+    def clear(self) -> cython.void:
+        """Let go of the text."""
+        self.owners.clear()
+        self.rows = self.size = 0
+        self.cuts: list[Any] | None = None  # for a counter that only cuts
+
+    def _begin(
+        self,
+        start: Py_ssize_t,
+        rows: Py_ssize_t,
+        is_text: cython.bint,
+        sets_aside: cython.int,
+        signs: cython.int,
+    ) -> cython.int:
+        self.clear()
+        self.starts = cast(
+            pointer[Py_ssize_t], self.start_memory.reserve(rows + 1, sizeof(Py_ssize_t))
+        )
+        self.first_row, self.rows, self.is_text = start, rows, is_text
+        self.sets_aside, self.signs = sets_aside, signs if is_text else 0
+        self.findings = self.drifting_rows = self.longest_row = 0
+        self.kind: str | None = "text" if is_text else None  # empty segments leave it open
+        return 0
+
+    def gather(self) -> cython.int:
+        """Call this before reading the spans."""
+        if self.size:
+            return 0
+        if self._add_strings():
+            return self._measure_rows()
+        with cython.gil:
+            return self._add_rows()
+
     def _add_strings(self) -> cython.bint:
         """The usual batch, with one string in each cell. False if it is not that."""
-        width = len(self.owners)
+        width = self.width
         self.spans = cast(pointer[Span], self.span_memory.reserve(self.rows * width, sizeof(Span)))
         for n in range(width):
-            column = self.owners[n]
-            if type(column) is not tuple:
-                return False
+            column = layout.list_item(cast(pointer[PyObject], self.owners), n)
+            is_tuple: cython.bint = layout.is_tuple(column)
             for row in range(self.rows):
-                cell = cast(tuple, column)[row]
-                if not isinstance(cell, str):
-                    return False
                 span = self.spans + row * width + n
-                layout.PyUnicode_READY(cell)
-                span.length = len(cast(str, cell))
-                span.data, span.form = PyUnicode_DATA(cell), PyUnicode_KIND(cell)
+                if not is_tuple:
+                    span[0] = cast(Packed, column).span(row)
+                elif not _borrow(layout.tuple_item(column, row), span):
+                    return False
                 if n and self.skips_blank and _is_blank(span[0]):
                     return False
-        for row in range(self.rows):
+        for row in range(self.rows + 1):
             self.starts[row] = row * width
         self.size = self.rows * width
         return True
+
+    def _add_rows(self) -> cython.int:
+        hypotheses, references = self.owners[0], self.owners[1:]
+        for row in range(self.rows):
+            self.row, self.starts[row] = row, self.size
+            self._add_row(hypotheses, references)
+        self.starts[self.rows] = self.size
+        return self._measure_rows()
 
     def prefetch(self) -> cython.void:
         """Touch the text in one short loop, whose waits for memory overlap as a scan's cannot."""
@@ -167,7 +205,8 @@ class Batch:
             for i in range(self.starts[row], self.starts[row + 1]):
                 length += self.spans[i].length
             if length > _max_row:
-                raise too_long(f"Row {self.first_row + row}, with its references,")
+                with cython.gil:
+                    raise too_long(f"Row {self.first_row + row}, with its references,")
             self.longest_row = max(self.longest_row, length)
         return 0
 
@@ -177,7 +216,7 @@ class Batch:
         if isinstance(column, tuple):
             piece = cast(tuple, column)[start:stop]
         elif isinstance(column, list):
-            piece = tuple(column[start:stop])
+            piece = _snapshot(column, start, min(stop, len(cast(list, column))))
         elif isinstance(column, Packed):
             piece = column[start:stop]
         else:
@@ -205,13 +244,18 @@ class Batch:
         self.findings |= verdict
         return 0
 
-    def rows_with(self, finding: uint32_t) -> list[int]:
-        """Once counted: the rows whose verdict has this bit, as the columns number them."""
-        rows = []
-        for row in range(self.rows if self.findings & finding else 0):
-            if self.verdicts[row] & finding:
-                rows.append(self.first_row + row)
-        return rows
+    def rows_by_finding(self) -> dict[int, list[int]]:
+        """Once counted: for each bit of the verdicts, its rows as the columns number them."""
+        found: dict[int, list[int]] = {}
+        for n in range(layout.VERDICT_BITS + 1 if self.findings else 0):
+            bit: uint32_t = 1 << n
+            if self.findings & bit:
+                rows: list[int] = []
+                for row in range(self.rows):
+                    if self.verdicts[row] & bit:
+                        rows.append(self.first_row + row)
+                found[bit] = rows
+        return found
 
     def keep(self, tokens: pointer[Tokens]) -> Cut:
         return keep(tokens, self.kind or "words")
@@ -231,6 +275,9 @@ class Batch:
                 self._add_span(span, self.skips_blank and _is_blank(span))
             else:
                 raise BadRowError(self.first_row + self.row, "reference", "")
+        return self._end_row(start)
+
+    def _end_row(self, start: Py_ssize_t) -> cython.int:
         if self.size == start + 1:
             if not self.blanks:
                 raise BadRowError(self.first_row + self.row, "no reference", None)
@@ -242,7 +289,7 @@ class Batch:
             return self._add_segment(cell, True)
         segments = references_in(cell, self.is_text)
         if self.is_text:
-            self.owners.extend(segments)
+            self.owners.append(segments)
         for segment in segments:
             if isinstance(segment, (str, list, tuple)) or not is_missing(segment):
                 self._add_segment(segment, True)
@@ -293,15 +340,42 @@ class Batch:
 
 
 @cython.cfunc
+def _snapshot(cells: Any, start: Py_ssize_t, stop: Py_ssize_t) -> tuple[Any, ...]:
+    """`tuple(cells[start:stop])` for a list, touching each object once."""
+    snapshot = PyTuple_New(max(stop - start, 0))
+    if stop > PyList_GET_SIZE(cells):  # a finalizer can run during any allocation
+        raise BadRowError(start, "changed", None)
+    for i in range(start, stop):
+        cell = cast(object, PyList_GET_ITEM(cells, i))
+        Py_INCREF(cell)
+        PyTuple_SET_ITEM(snapshot, i - start, cell)
+    return snapshot
+
+
+@cython.cfunc
 @cython.inline
-@cython.exceptval(-1, check=False)
+@cython.nogil
+@cython.exceptval(check=False)
+def _borrow(cell: pointer[PyObject], span: pointer[Span]) -> cython.bint:
+    """A string never changes, so its storage can be found without the GIL."""
+    if not (layout.is_string(cell) and layout.is_compact(cell)):
+        return False
+    span.data, span.form = layout.data_of(cell), layout.kind_of(cell)
+    span.length = layout.length_of(cell)
+    return True
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
 def _is_blank(span: Span) -> cython.bint:
-    data = cast(pointer[cython.char], span.data)
-    if span.form != layout.UTF8:
-        for i in range(span.length):
-            if not layout.Py_UNICODE_ISSPACE(PyUnicode_READ(span.form, data, i)):
-                return False
-        return True
-    first: uint8_t = data[0] if span.length else 0
-    may_open_space: cython.bint = first <= 0x20 or first in (0xC2, 0xE1, 0xE2, 0xE3)
-    return may_open_space and not data[: span.length].decode("utf-8", "replace").strip()
+    at: Py_ssize_t = 0
+    while at < span.length:
+        if span.form == layout.UTF8:
+            code = next_code(cast(pointer[uint8_t], span.data), span.length, cython.address(at))
+        else:
+            code, at = PyUnicode_READ(span.form, span.data, at), at + 1
+        if not layout.Py_UNICODE_ISSPACE(code):
+            return False
+    return True

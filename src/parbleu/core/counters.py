@@ -5,6 +5,8 @@ from typing import Any
 
 import cython
 from cython import Py_ssize_t, cast, pointer, sizeof
+from cython.cimports.cpython.ref import Py_INCREF
+from cython.cimports.cpython.tuple import PyTuple_New, PyTuple_SET_ITEM
 from cython.cimports.libc.stdint import INT64_MAX, int64_t, uint32_t
 from cython.cimports.libc.stdlib import llabs
 from cython.cimports.libc.string import memcpy, memset
@@ -77,12 +79,30 @@ class Counter:
             if view.shape[0] != batch.rows * width:
                 raise ValueError("The array does not fit this batch.")
             rows = cython.address(view[0])
-        if batch.rows == 1 and batch.spans[0].length < 1000:  # not worth queueing for the GIL again
-            self._add_row(batch, 0, total, rows)
-        else:
-            with cython.nogil:
-                self._add_rows(batch, total, rows)
-        return tuple([total[i] for i in range(width)])
+        self._add_batch(batch, total, rows)
+        return _as_tuple(total, width)
+
+    def count_sentence(
+        self, batch: Batch, hypothesis: str, references: Any, sets_aside: int, signs: int
+    ) -> tuple[int, ...]:
+        """The same for one row of text, with less to set up."""
+        total = cython.declare(int64_t[MAX_WIDTH])
+        memset(total, 0, self.width * sizeof(int64_t))
+        batch.load_sentence(hypothesis, references, sets_aside, signs)
+        self._add_batch(batch, total, cython.NULL)
+        batch.clear()
+        return _as_tuple(total, self.width)
+
+    @cython.cfunc
+    def _add_batch(
+        self, batch: Batch, total: pointer[int64_t], table: pointer[int64_t]
+    ) -> cython.int:
+        if batch.rows == 1:
+            batch.gather()
+            if batch.longest_row < 2000:  # not worth queueing for the GIL again
+                return self._add_row(batch, 0, total, table)
+        with cython.nogil:
+            return self._add_rows(batch, total, table)
 
     @cython.cfunc
     @cython.nogil
@@ -90,6 +110,7 @@ class Counter:
     def _add_rows(
         self, batch: Batch, total: pointer[int64_t], table: pointer[int64_t]
     ) -> cython.int:
+        batch.gather()
         batch.prefetch()
         batch.find_drift()
         self.hyp_scanner.prepared = self.ref_scanner.prepared = 0
@@ -311,6 +332,16 @@ def add_by_group(table: int64_t[::1], groups: list[int], sums: int64_t[:, ::1]) 
             raise ValueError("The array does not fit these groups.")
         for i in range(width):
             sums[group, i] += table[row * width + i]
+
+
+@cython.cfunc
+def _as_tuple(counts: pointer[int64_t], width: Py_ssize_t) -> tuple[int, ...]:
+    numbers = PyTuple_New(width)
+    for i in range(width):
+        number: object = counts[i]
+        Py_INCREF(number)
+        PyTuple_SET_ITEM(numbers, i, number)
+    return numbers
 
 
 @cython.cfunc

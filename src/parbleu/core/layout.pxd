@@ -1,5 +1,6 @@
 # The structs and constants that the modules of the core share.
 
+from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 # For views of arrays that may be read-only.
@@ -17,23 +18,18 @@ cdef enum:
     DIGIT = 1 << 3
     MARK = 1 << 4  # stands alone, except where a number holds it
     DASH = 1 << 5  # joins, except after a digit
-    MARKUP = 1 << 6  # may open an entity, <skipped> or a hyphenated line break
+    MARKUP = 1 << 6  # may open an entity, <skipped>, or a hyphenated line break
     RARE = 1 << 7  # the segment must be prepared by library calls
     WIDTH_SHIFT = 8  # eight bits: how many bytes of UTF-8
     LETTER = 1 << 16
     CHINESE = 1 << 17
     OTHER_UNSPACED = 1 << 18
-    COMBINES = 1 << 19  # NFC may reorder it, or join it to the character before
-    UNSTABLE = 1 << 20  # only the library can tell what NFC makes of it
+    ATTACHES = 1 << 19  # NFC may change it, or the character before it
+    ENTITY = 1 << 20  # an ampersand that may open an entity to decode
     PIVOT = 1 << 21  # may be part of one of the screen's clues
     TRAIT_SHIFT = 22  # nine bits that mean something only to the checks on text
     TRAITS = 0x1FF
     UTF8_SHIFT = 32
-
-# How a character behaves in NFC: its canonical combining class in the low byte, and these.
-cdef enum:
-    COMPOSES_FORWARD = 1 << 8
-    COMPOSES_BACK = 1 << 9
 
 # Notes on a segment, taken while it is scanned.
 cdef enum:
@@ -43,13 +39,13 @@ cdef enum:
     IS_SPACED_OUT = 1 << 3  # is in such a script, but has been cut into words
     WAS_NORMALIZED = 1 << 4
     IS_BLANK = 1 << 5
-    FIRST_CLUE = 1 << 6  # five bits
-    TRAIT_NOTE_SHIFT = 11
-    NOTE_BITS = 20
+    FIRST_CLUE = 1 << 6  # six bits
+    TRAIT_NOTE_SHIFT = 12
+    NOTE_BITS = 21
 
 # A verdict on a row has a bit for each finding.
 cdef enum:
-    VERDICT_BITS = 23
+    VERDICT_BITS = 22
     SET_ASIDE = 1 << VERDICT_BITS  # the row was not counted
 
 # The script of a row's references.
@@ -94,6 +90,7 @@ cdef enum:
     MAX_ORDER = 32
     MAX_KINDS = 2 * MAX_ORDER  # chrF has n-grams of characters and of words
     MAX_WIDTH = TALLY_SIZE + 3 * MAX_KINDS + MEAN_WIDTH
+    PATCH_LENGTH = 12
     SLACK = 16  # readable bytes after the last token, so that any token loads as two words
 
 ctypedef enum Smoothing:
@@ -118,9 +115,18 @@ ctypedef struct Tokens:
     int notes
 
 ctypedef struct Clue:
-    uint32_t codes[16]
+    uint32_t lowest[16]  # the range of each of its characters
+    uint32_t highest[16]
     int length, pivot, note
     bint opens, ends
+
+ctypedef struct Patch:  # what the library calls make of a few characters
+    uint32_t before[PATCH_LENGTH]
+    uint32_t after[PATCH_LENGTH]
+    void* alphabet
+    int length, new_length  # the second is -1 if the result does not fit
+    int notes
+    bint changes
 
 ctypedef struct Slots:
     uint32_t* slots
@@ -152,3 +158,13 @@ cdef extern from "Python.h":
     uint32_t PyUnicode_READ(int kind, const void* data, Py_ssize_t index) nogil
     bint PyUnicode_IS_ASCII(object)
     int PyUnicode_READY(object) except -1
+
+    # Macros that only read an object, and so need no GIL while its owner keeps it alive.
+    bint is_tuple "PyTuple_Check"(PyObject*) nogil
+    bint is_string "PyUnicode_Check"(PyObject*) nogil
+    bint is_compact "PyUnicode_IS_COMPACT"(PyObject*) nogil
+    PyObject* list_item "PyList_GET_ITEM"(PyObject*, Py_ssize_t) nogil
+    PyObject* tuple_item "PyTuple_GET_ITEM"(PyObject*, Py_ssize_t) nogil
+    void* data_of "PyUnicode_DATA"(PyObject*) nogil
+    int kind_of "PyUnicode_KIND"(PyObject*) nogil
+    Py_ssize_t length_of "PyUnicode_GET_LENGTH"(PyObject*) nogil

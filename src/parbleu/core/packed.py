@@ -7,11 +7,12 @@ from typing import Any
 
 import cython
 from cython import Py_ssize_t, cast, pointer, sizeof
-from cython.cimports.cpython.unicode import PyUnicode_DATA, PyUnicode_FindChar, PyUnicode_KIND
+from cython.cimports.cpython.unicode import PyUnicode_FindChar
 from cython.cimports.libc.stdint import int64_t, uint8_t
 from cython.cimports.parbleu.core import layout
 from cython.cimports.parbleu.core.layout import Span
 from cython.cimports.parbleu.core.memory import Buffer
+from cython.cimports.parbleu.core.scanner import span_of
 
 
 @cython.cclass
@@ -54,7 +55,7 @@ class Lines(Packed):
     """What `block.split("\\n")` would hold, less what follows the last line feed."""
 
     def __init__(self, block: str) -> None:
-        self.block = block
+        self.block, self.whole = block, span_of(block)
         size: Py_ssize_t = len(block)
         while (end := PyUnicode_FindChar(block, ord("\n"), self.offsets[self.count], size, 1)) >= 0:
             self.offsets = cast(
@@ -64,9 +65,9 @@ class Lines(Packed):
             self.offsets[self.count] = end + 1
 
     def span(self, row: Py_ssize_t) -> Span:
-        form: cython.int = PyUnicode_KIND(self.block)
+        form: cython.int = self.whole.form
         start, stop = self.offsets[row], self.offsets[row + 1] - 1
-        data = cast(pointer[uint8_t], PyUnicode_DATA(self.block)) + start * form
+        data = cast(pointer[uint8_t], self.whole.data) + start * form
         return Span(data=data, length=stop - start, form=form)
 
     def __getitem__(self, index: Any) -> Any:
@@ -79,7 +80,7 @@ class Lines(Packed):
         some: Lines = Lines.__new__(Lines)
         first: Py_ssize_t = rows.start
         some.offsets = cast(pointer[int64_t], some.memory.reserve(len(rows) + 1, sizeof(int64_t)))
-        some.block, some.count = self.block, len(rows)
+        some.block, some.whole, some.count = self.block, self.whole, len(rows)
         for i in range(some.count + 1):
             some.offsets[i] = self.offsets[first + i]
         return some

@@ -1,11 +1,14 @@
 cimport cython
+from libc.stdint cimport uint8_t, uint32_t
 
 from parbleu.core.alphabet cimport Alphabet
 from parbleu.core.layout cimport SCRIPTS, Character, Cursor, Span, Tokens
 from parbleu.core.memory cimport Buffer
+from parbleu.core.patches cimport Patcher
 from parbleu.core.screen cimport Screen
 
 cdef Span span_of(str text) except *
+cdef uint32_t next_code(uint8_t* text, Py_ssize_t size, Py_ssize_t* at) noexcept nogil
 
 @cython.final
 cdef class Scanner:
@@ -13,6 +16,7 @@ cdef class Scanner:
     cdef void* by_script[SCRIPTS]  # the alphabets again, to be switched without the GIL
     cdef void* alphabet
     cdef Screen screen
+    cdef Patcher patcher
     cdef Buffer code_memory, text_memory, bound_memory
     cdef Py_ssize_t room
     cdef Py_ssize_t prepared  # how many segments have needed the GIL
@@ -28,4 +32,4 @@ cdef class Scanner:
     cdef int _numbers_holding_mark(self, Span span, Py_ssize_t digit) noexcept nogil
     cdef int _make_room(self, Py_ssize_t length) except -1 nogil
     cdef int _learn(self, Span span, Py_ssize_t start) except -1 nogil
-    cdef int _split_prepared(self, Span span, bint normalizes) except -1 nogil
+    cdef int _split_again(self, Span span) except -1 nogil

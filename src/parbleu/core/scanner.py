@@ -15,6 +15,7 @@ from cython.cimports.parbleu.core import layout
 from cython.cimports.parbleu.core.alphabet import Alphabet
 from cython.cimports.parbleu.core.layout import Character, Cursor, PyUnicode_READ, Span, Tokens
 from cython.cimports.parbleu.core.memory import Buffer
+from cython.cimports.parbleu.core.patches import Patcher
 from cython.cimports.parbleu.core.screen import Screen
 
 
@@ -40,6 +41,7 @@ class Scanner:
             self.by_script[script] = cast(cython.p_void, alphabet)
         self.alphabet = self.by_script[layout.SPACED]
         self.code_memory, self.text_memory, self.bound_memory = Buffer(), Buffer(), Buffer()
+        self.patcher = Patcher()
         self.tokens = Tokens(text=cython.NULL, bounds=cython.NULL, count=0, notes=0)
         self.room, self.prepared, self.all_notes = -1, 0, 0
 
@@ -63,11 +65,8 @@ class Scanner:
             self.tokens.notes |= self.screen.notes_on(
                 span, cast(Alphabet, self.alphabet).table, self.seen
             )
-        is_doubtful: cython.bint = self.seen & layout.UNSTABLE != 0 or (
-            self.seen & layout.COMBINES != 0 and not cast(Alphabet, self.alphabet).is_composed(span)
-        )
-        if is_doubtful or self.seen & layout.RARE:
-            self._split_prepared(span, is_doubtful)
+        if self.seen & (layout.ATTACHES | layout.ENTITY | layout.RARE):
+            self._split_again(span)
         if cast(Alphabet, self.alphabet).drops_characters:
             _drop_empty_tokens(cython.address(self.tokens))
         if cast(Alphabet, self.alphabet).sheds_marks:
@@ -124,7 +123,7 @@ class Scanner:
         character = cast(Alphabet, self.alphabet).table[code]
         if character & layout.MARKUP and cursor.at + 1 < span.length:
             following = PyUnicode_READ(span.form, span.data, cursor.at + 1)
-            cursor.seen |= layout.RARE * _opens_markup(code, following)
+            cursor.seen |= _markup_opened_by(code, following)
         if character & layout.DASH and cursor.previous & layout.DIGIT:
             character ^= layout.JOINS | layout.ALONE
         elif character & layout.DIGIT and cursor.previous & layout.MARK:
@@ -175,8 +174,12 @@ class Scanner:
                     cast(Alphabet, self.alphabet).learn(PyUnicode_READ(span.form, span.data, i))
         return 0
 
-    def _split_prepared(self, span: Span, normalizes: cython.bint) -> cython.int:
-        """Split what the library calls make of the text."""
+    def _split_again(self, span: Span) -> cython.int:
+        """Split what the library calls make of the text: of a few characters, or else of all."""
+        normalizes: cython.bint = self.seen & layout.ATTACHES != 0
+        if not self.seen & layout.RARE and self.patcher.patch(span, cast(Alphabet, self.alphabet)):
+            self.tokens.notes |= self.patcher.notes
+            return self._split(self.patcher.patched) if self.patcher.changes else 0
         self.prepared += 1
         with cython.gil:
             text = PyUnicode_FromKindAndData(span.form, span.data, span.length)
@@ -262,13 +265,13 @@ def _ends_in_held_mark(table: pointer[Character], span: Span) -> cython.bint:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _opens_markup(first: uint32_t, second: uint32_t) -> cython.bint:
+def _markup_opened_by(first: uint32_t, second: uint32_t) -> Character:
     letter = second | 0x20  # in either case
     if first == ord("&"):
-        return letter in (ord("a"), ord("g"), ord("l"), ord("q"))
+        return layout.ENTITY * (letter in (ord("a"), ord("g"), ord("l"), ord("q")))
     if first in (ord("<"), ord("'")):
-        return letter == ord("s")
-    return second == (ord("\n") if first == ord("-") else ord("-"))
+        return layout.RARE * (letter == ord("s"))
+    return layout.RARE * (second == (ord("\n") if first == ord("-") else ord("-")))
 
 
 @cython.cfunc
@@ -318,17 +321,23 @@ def _decode(text: pointer[uint8_t], size: Py_ssize_t, codes: pointer[uint32_t]) 
     length: Py_ssize_t = 0
     at: Py_ssize_t = 0
     while at < size:
-        code: uint32_t = text[at]
-        at += 1
-        if code >= 0x80:
-            trailing: Py_ssize_t = 1 + (code >= 0xE0) + (code >= 0xF0)
-            code &= 0x3F >> trailing
-            for _ in range(min(trailing, size - at)):
-                code = code << 6 | text[at] & 0x3F
-                at += 1
-            if code > 0x10FFFF:
-                raise ValueError("The Arrow column does not hold valid UTF-8.")
+        code = next_code(text, size, cython.address(at))
+        if code > 0x10FFFF:
+            raise ValueError("The Arrow column does not hold valid UTF-8.")
         codes[length] = code
         length += 1
     codes[length] = 0
     return length
+
+
+def next_code(text: pointer[uint8_t], size: Py_ssize_t, at: pointer[Py_ssize_t]) -> uint32_t:
+    """One character of UTF-8. `at` moves past it."""
+    code: uint32_t = text[at[0]]
+    at[0] += 1
+    if code >= 0x80:
+        trailing: Py_ssize_t = 1 + (code >= 0xE0) + (code >= 0xF0)
+        code &= 0x3F >> trailing
+        for _ in range(min(trailing, size - at[0])):
+            code = code << 6 | text[at[0]] & 0x3F
+            at[0] += 1
+    return code

@@ -7,11 +7,13 @@ from collections.abc import Callable, Sequence
 
 import cython
 from cython import Py_ssize_t, cast, pointer, sizeof
+from cython.cimports.cpython.unicode import PyUnicode_DATA, PyUnicode_KIND
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.parbleu.core import layout
 from cython.cimports.parbleu.core.layout import Character, Clue, PyUnicode_READ, Span
 from cython.cimports.parbleu.core.memory import Buffer
 
+_WILDCARDS = {"?": "\0\U0010ffff", "ⓐ": "az", "Ⓐ": "AZ"}
 _SLOT_BITS = cython.declare(cython.int, 16)
 
 
@@ -24,8 +26,9 @@ class Note:
     SPACED_OUT = layout.IS_SPACED_OUT
     NORMALIZED = layout.WAS_NORMALIZED
     BLANK = layout.IS_BLANK
-    FIRST_CLUE = layout.FIRST_CLUE  # and the four bits above it
+    FIRST_CLUE = layout.FIRST_CLUE  # and the five bits above it
     FIRST_TRAIT: int = 1 << layout.TRAIT_NOTE_SHIFT  # and the eight above it
+    FIRST_DETAIL: int = 1 << layout.NOTE_BITS  # only `Screen.clues_in` gives these
 
 
 @cython.final
@@ -34,9 +37,9 @@ class Screen:
     """Threads can share one.
 
     A clue is a pattern and the note that it sets. In a pattern, `^` and `$` are the ends of the
-    visible text and `?` is any character. One with neither end must hold one of `pivots`, the
-    characters that alphabets mark. `judge` maps the notes on a hypothesis and on its references
-    to a bit for each finding, and is asked once for each combination.
+    visible text, `?` is any character, and ⓐ and Ⓐ are ASCII letters. One with neither end must
+    hold one of `pivots`, the characters that alphabets mark. `judge` maps the notes on a hypothesis
+    and on its references to a bit for each finding, and is asked once for each combination.
     """
 
     def __init__(
@@ -56,10 +59,11 @@ class Screen:
             clue.length, clue.note = len(text), note
             clue.pivot = places[0] if places else 0 if clue.opens else len(text) - 1
             for at, character in enumerate(text):
-                clue.codes[at] = ord(character)
-            self.clues_of[clue.codes[clue.pivot] & 255] |= cast(uint64_t, 1) << cast(
-                cython.int, number
-            )
+                clue.lowest[at], clue.highest[at] = map(
+                    ord, _WILDCARDS.get(character, character * 2)
+                )
+            bit: uint64_t = 1 << number
+            self.clues_of[clue.lowest[clue.pivot] & 255] |= bit
         self.judge, self.verdict_memory, self.verdicts_kept = judge, Buffer(), 0
         self.verdict_memory.zeros(1 << _SLOT_BITS, sizeof(uint64_t))
 
@@ -79,6 +83,16 @@ class Screen:
             for at in range(start, stop):
                 if table[_code_at(span, at)] & layout.PIVOT:
                     notes |= self._notes_at(span, at, start, stop)
+        return notes & (1 << layout.NOTE_BITS) - 1
+
+    def clues_in(self, text: str) -> int:
+        """The notes of the clues in one text, with their details."""
+        text = text.strip()
+        layout.PyUnicode_READY(text)
+        span = Span(data=PyUnicode_DATA(text), length=len(text), form=PyUnicode_KIND(text))
+        notes: cython.int = 0
+        for at in range(span.length):
+            notes |= self._notes_at(span, at, 0, span.length)
         return notes
 
     def _notes_at(
@@ -88,6 +102,10 @@ class Screen:
         candidates: uint64_t = self.clues_of[_code_at(span, at) & 255]
         clue: pointer[Clue] = self.clues
         while candidates:
+            if not candidates & 255:
+                candidates >>= 8
+                clue += 8
+                continue
             if candidates & 1 and _holds(clue, span, at - clue.pivot, start, stop):
                 notes |= clue.note
             candidates >>= 1
@@ -135,6 +153,6 @@ def _holds(
     if (clue.opens and first > start) or (clue.ends and first + clue.length < stop):
         return False
     for i in range(clue.length):
-        if clue.codes[i] != _code_at(span, first + i) and clue.codes[i] != ord("?"):
+        if not clue.lowest[i] <= _code_at(span, first + i) <= clue.highest[i]:
             return False
     return True

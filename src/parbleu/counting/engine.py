@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 
 from parbleu.core.batch import SET_ASIDE, BadRowError, Batch, fingerprint
 from parbleu.core.counters import Counter
-from parbleu.core.cuts import Cutter
 from parbleu.core.formulas import Formula
 from parbleu.counting.precut import precut
 from parbleu.counting.tally import TALLY_SIZE, Total
@@ -71,12 +70,8 @@ class _Checks(NamedTuple):
 _UNCHECKED = _Checks(0, 0)
 
 
-class _Outcome(NamedTuple):
-    """Of one batch."""
-
-    total: Total
-    rows_with: dict[int, list[int]]  # for each bit of the verdicts
-    drifting: bytes
+# A total; the rows that have each bit of the verdicts; and a mark for each row that may drift.
+_Outcome = tuple[Total, dict[int, list[int]], bytes]
 
 
 class Engine:
@@ -87,7 +82,7 @@ class Engine:
         self.width = TALLY_SIZE + method.formula.width
         self._is_slow = tokenizers[0].for_references.split is not None
         self._checks = _Checks(_SETS_ASIDE.get(method.strip, NEEDS_A_LOOK), bits_of(method.signs))
-        self._idle: list[tuple[Counter, Cutter]] = []
+        self._idle: list[tuple[Counter, Batch]] = []
 
     def count(self, rows: Rows, keep: Keep = None) -> Counted:
         """Clean and check the rows, and count them."""
@@ -101,9 +96,9 @@ class Engine:
 
             some, findings = cleaned(rows, aside, self.method.strip)
             theirs = self._room(some.size, keep)
-            more = self._map(some, keep, theirs, self._checks._replace(sets_aside=0))
-            total = _summed([total, more.total])
-            for bit, found in more.rows_with.items():
+            more, more_with, _ = self._map(some, keep, theirs, self._checks._replace(sets_aside=0))
+            total = _summed([total, more])
+            for bit, found in more_with.items():
                 rows_with[bit] = sorted([*rows_with.get(bit, ()), *map(aside.__getitem__, found)])
             step = self.width if keep == "totals" else 1
             for i, row in enumerate(aside if keep else ()):
@@ -117,23 +112,40 @@ class Engine:
             findings["line ids", HYPOTHESES] = found_in(rows, HYPOTHESES, range(rows.size))
         return Counted(total, findings, each)
 
+    def count_sentence(
+        self, hypothesis: str, references: Any, is_checked: bool = True
+    ) -> tuple[Total, int] | None:
+        """The direct path of a row of text: its total and its verdict, unless it needs `count`."""
+        if self._is_slow:
+            return None
+        counter, batch = worker = self._worker()
+        sets_aside, signs = self._checks if is_checked else _UNCHECKED
+        try:
+            total = counter.count_sentence(batch, hypothesis, references, sets_aside, signs)
+        except BadRowError:
+            return None
+        verdict = batch.findings
+        if batch.longest_row < _MAX_KEPT_LENGTH:
+            self._idle.append(worker)
+        return None if verdict & SET_ASIDE else (total, verdict)
+
     def count_plain_row(self, rows: Rows) -> tuple[Total, int] | None:
-        """The direct path of one sentence: its total and its verdict, unless it needs `count`."""
+        """The same for any one row."""
         if self._is_slow or (self.method.needs_text and not rows.is_text):
             return None
-        total, batch = self._run(rows, 0, 1, self._checks)
-        return None if batch.findings & SET_ASIDE else (total, batch.findings)
+        total, rows_with, _ = self._batch(rows, 0, 1, None, None, self._checks)
+        return None if SET_ASIDE in rows_with else (total, sum(rows_with))
 
     def count_as_given(self, rows: Rows, keep: Keep = None) -> Counted:
         """With no cleaning and no checks."""
         each = self._room(rows.size, keep)
-        return Counted(self._map(rows, keep, each, _UNCHECKED).total, {}, each)
+        return Counted(self._map(rows, keep, each, _UNCHECKED)[0], {}, each)
 
     def total_as_given(self, rows: Rows) -> Total:
         """The same by the shortest path, for the drop-ins."""
         if rows.size == 1 and not self._is_slow:
-            return self._run(rows, 0, 1, _UNCHECKED)[0]
-        return self._map(rows, None, None, _UNCHECKED).total
+            return self._batch(rows, 0, 1, None, None, _UNCHECKED)[0]
+        return self._map(rows, None, None, _UNCHECKED)[0]
 
     def _room(self, rows: int, keep: Keep) -> Any:
         if keep == "totals":
@@ -162,13 +174,13 @@ class Engine:
         )
         if before != list(map(fingerprint, lists)) or any(len(one) != rows.size for one in lists):
             raise explained(BadRowError(0, "changed", None), rows)
+        totals, findings, marks = zip(*outcomes, strict=True)
         rows_with: dict[int, list[int]] = {}
-        for outcome in outcomes:
-            for bit, found in outcome.rows_with.items():
+        for of_batch in findings:
+            for bit, found in of_batch.items():
                 rows_with.setdefault(bit, []).extend(found)
-        marks = [outcome.drifting for outcome in outcomes]
         drifting = b"".join(one.ljust(size, b"\0") for one in marks) if any(marks) else b""
-        return _Outcome(_summed([outcome.total for outcome in outcomes]), rows_with, drifting)
+        return _summed(totals), rows_with, drifting
 
     def _batch_rows(self, rows: Rows, threads: int) -> int:
         sample = [rows.hypotheses[row] for row in range(0, len(rows), len(rows) // 8 + 1)]
@@ -185,53 +197,40 @@ class Engine:
             table = memoryview(each)[start * self.width : stop * self.width]
         elif keep == "scores":
             table = memoryview(self._room(stop - start, "totals"))
-        total, batch = self._run(rows, start, stop, checks, table, keep == "cuts")
+        counter, batch = worker = self._worker()
+        try:
+            batch.load([rows.hypotheses, *rows.references], start, stop, rows.is_text, *checks)
+            if batch.kind in ("ids", None):
+                padding.check(rows, self.method.ids, start == 0, batch.kind == "ids")
+            if keep == "cuts":
+                counter, batch.cuts = (
+                    self._ready(Counter(_NO_FORMULA), _NO_FORMULA),
+                    each[start:stop],
+                )
+            total = counter.count(batch, table)
+        except BadRowError as error:
+            raise explained(error, rows) from None
         if keep == "cuts":
             each[start:stop] = batch.cuts
         elif keep == "scores" and table:
             scores = memoryview(each)[start:stop]
             self.method.sentence_formula.score_rows(as_matrix(table, self.width), scores)
-        bits = [1 << n for n in range(batch.findings.bit_length()) if batch.findings >> n & 1]
-        return _Outcome(total, {bit: batch.rows_with(bit) for bit in bits}, batch.drifting())
-
-    def _run(
-        self,
-        rows: Rows,
-        start: int,
-        stop: int,
-        checks: _Checks,
-        table: Any = None,
-        only_cuts: bool = False,
-    ) -> tuple[Total, Batch]:
-        try:
-            counter, cutter = self._idle.pop()
-        except IndexError:
-            counter = self._ready(self.method.new_counter(), self.method.formula)
-            ids = self.method.ids
-            cutter = self.tokenizers[0].cutter(None, ids.pad_ids or (), ids.eos_ids, ids.repairs)
-        try:
-            batch = Batch(
-                rows.hypotheses,
-                rows.references,
-                start,
-                stop,
-                cutter,
-                rows.is_text,
-                self.method.skips_blank,
-                *checks,
-            )
-            if batch.kind in ("ids", None):
-                padding.check(rows, self.method.ids, start == 0, batch.kind == "ids")
-            if only_cuts:
-                batch.cuts = [None] * batch.rows
-            total = (
-                self._ready(Counter(_NO_FORMULA), _NO_FORMULA) if only_cuts else counter
-            ).count(batch, table)
-        except BadRowError as error:
-            raise explained(error, rows) from None
+        outcome = total, batch.rows_by_finding(), batch.drifting()
+        batch.clear()
         if batch.longest_row < _MAX_KEPT_LENGTH:
-            self._idle.append((counter, cutter))
-        return total, batch
+            self._idle.append(worker)
+        return outcome
+
+    def _worker(self) -> tuple[Counter, Batch]:
+        """Scratch memory for one thread."""
+        try:
+            return self._idle.pop()
+        except IndexError:
+            method, ids = self.method, self.method.ids
+            cutter = self.tokenizers[0].cutter(None, ids.pad_ids or (), ids.eos_ids, ids.repairs)
+            return self._ready(method.new_counter(), method.formula), Batch(
+                cutter, method.skips_blank
+            )
 
     def _ready(self, counter: Counter, formula: Formula) -> Counter:
         counter.use([tokenizer.alphabet for tokenizer in self.tokenizers], SCREEN, formula)
@@ -243,5 +242,5 @@ def as_matrix(table: Any, width: int) -> Any:
     return memoryview(table).cast("B").cast("q", (len(table) // width, width))
 
 
-def _summed(totals: list[Total]) -> Total:
+def _summed(totals: Sequence[Total]) -> Total:
     return tuple(map(sum, zip(*totals, strict=True)))

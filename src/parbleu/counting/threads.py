@@ -6,6 +6,7 @@ import math
 import os
 from _thread import get_ident
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -16,7 +17,25 @@ _busy: set[int] = set()  # threads at work in a parallel_map, whose own maps nee
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _quota("/sys/fs/cgroup") or cores or 1)
+
+
+@cache
+def _quota(folder: str) -> int | None:
+    """How many cores' time a Linux container may use. More threads would only be throttled."""
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):  # v2, v1
+        try:
+            allowed, period = map(int, " ".join(_read(f"{folder}/{one}") for one in names).split())
+        except (OSError, ValueError):  # it is "max" where there is no quota
+            continue
+        return math.ceil(allowed / period) if allowed > 0 else None
+    return None
+
+
+def _read(path: str) -> str:
+    with open(path, encoding="ascii") as file:
+        return file.read()
 
 
 def threads_for(wanted: int | None) -> int:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 from parbleu.counting.chooser import BY_ROW, EVERY_CHOICE, SPACED_OPENING, Chooser
 from parbleu.counting.engine import Engine
 from parbleu.counting.stats import Stats
+from parbleu.counting.tally import Total
 from parbleu.errors import InputError, Notify, warn
 from parbleu.metrics.results import Result
 from parbleu.metrics.scorer import Scorer
@@ -117,14 +118,16 @@ class AdditiveMetric(Metric[R]):
 
     def sentence(self, hypothesis: Any, references: Any) -> R:
         """Score one hypothesis against one reference or a list of them."""
-        rows, chooser = sentence_rows(hypothesis, references), self._chooser
-        plain = (chooser.by_row if rows.is_text else chooser.for_tokens).count_plain_row(rows)
-        if plain is None:
-            return self._reviewed(self._result(self, self._scorer.count(rows)[0], True))
-        if plain[1]:
-            deliver(notices_of_row(plain[1], chooser.method.may_refuse), warn)
-        stats = Stats(self._scorer.identity, rows.is_text, {BY_ROW: plain[0]})
-        return self._result(self, stats, True)
+        is_usual = type(references) is str or (type(references) is list and len(references) < 3)
+        if is_usual and type(hypothesis) is str:
+            if plain := self._chooser.by_row.count_sentence(hypothesis, references):
+                return self._of_plain_row(plain, True)
+            rows = sentence_rows(hypothesis, references)
+        else:
+            rows = sentence_rows(hypothesis, references)
+            if plain := self._chooser.engine(BY_ROW, rows.is_text).count_plain_row(rows):
+                return self._of_plain_row(plain, rows.is_text)
+        return self._reviewed(self._result(self, self._scorer.count(rows)[0], True))
 
     def sentences(self, hypotheses: Any, references: Any) -> Scores:
         """A score for each segment."""
@@ -153,6 +156,12 @@ class AdditiveMetric(Metric[R]):
             raise InputError(f"score takes what stats() returns, not {stats!r:.60}.")
         stats.expect(self._scorer.identity)
         return self._reviewed(result_of(self, stats))
+
+    def _of_plain_row(self, counted: tuple[Total, int], is_text: bool) -> R:
+        total, verdict = counted
+        if verdict:
+            deliver(notices_of_row(verdict, self._scorer.method.may_refuse), warn)
+        return self._result(self, Stats(self._scorer.identity, is_text, {BY_ROW: total}), True)
 
     def _ngram_sources(self, engine: Engine) -> list[tuple[Engine, int]]:
         """For a metric of n-grams: each way that it cuts text, with the order counted there."""

@@ -102,6 +102,8 @@ def as_column(values: Any, name: str) -> Column:
             f"{name} is one string, but a corpus is a list of them. "
             "For one pair, call sentence_bleu(hypothesis, references) or metric.sentence."
         )
+    if type(values).__module__.startswith("datasets.") and hasattr(values, "column_name"):
+        return _from_datasets(values, name)
     if isinstance(values, (Mapping, Set)) or hasattr(values, "columns"):
         raise InputError(f"{name} must be one column of segments, not a {type(values).__name__}.")
     if hasattr(values, "detach"):
@@ -117,6 +119,23 @@ def as_column(values: Any, name: str) -> Column:
     if not isinstance(values, Iterable):
         raise InputError(f"{name} must be a list of segments, not {values!r:.60}.")
     return tuple(values.to_list() if hasattr(values, "to_list") else values)
+
+
+def _from_datasets(column: Any, name: str) -> Column:
+    """A column of Hugging Face's `datasets` builds a dictionary for each row that it yields."""
+    dataset, path = column.source, [column.column_name]
+    while hasattr(dataset, "column_name"):
+        dataset, path = dataset.source, [dataset.column_name, *path]
+    if not hasattr(dataset, "_indices"):  # it streams
+        return tuple(column)
+    if dataset.format["type"] is not None:
+        return as_column(column[:], name)
+    import pyarrow.compute
+
+    cells = dataset.data[path[0]]
+    if dataset._indices is not None:  # it was shuffled, filtered or split
+        cells = cells.take(dataset._indices.column(0))
+    return _from_arrow(pyarrow.compute.struct_field(cells, path[1:]) if path[1:] else cells)
 
 
 def _from_numpy(array: Any, name: str) -> Column:

@@ -95,7 +95,7 @@ def without_control_tokens(text: str, kept: str | None) -> tuple[str, str | None
 
 
 def without_any_control_token(text: str) -> str:
-    return re.sub(_TOKEN, " ", text)
+    return re.sub(_TOKEN, " ", text) if "<" in text or "[" in text or "\ufeff" in text else text
 
 
 def is_control_token(token: str) -> bool:

@@ -12,16 +12,23 @@ from parbleu.tokenizers import traits
 # at. tell: nothing goes, as in the other tools, but there are notices.
 Strip = Literal["auto", "yes", "no", "tell"]
 
-NEEDS_A_LOOK, MAY_HAVE_MARKUP, _SPACED_STOP, _DANDA, _SPACED_DANDA = (
-    Note.FIRST_CLUE << bit for bit in range(5)
+NEEDS_A_LOOK, MAY_HAVE_MARKUP, _SPACED_STOP, _DANDA, _SPACED_DANDA, _UNKNOWN = (
+    Note.FIRST_CLUE << bit for bit in range(6)
 )
+TAGS, PIECES, ESCAPES = (Note.FIRST_DETAIL << bit for bit in range(3))
 # Text with none of these has nothing that `cleaning` would change or note.
-_CLUES = (
-    *("^<", "^[", "^__", "^>>", "^\ufeff", "^◁", "^??_", "^???_", "^analysis", "^Here is my tho"),
-    *(">$", "]$", "~[$", "\ufeff$", "_??$", "_????$"),
-    *("</", "[/", "◁/", "|>", "<unk>", "<UNK>", "[UNK]", "@@", " ##", "▁", " Ġ", "￭"),
-    *("&#", "&apos;", "&nbsp;", "&?acute;", "&?grave;", "&?uml;", "&??quo;", "&?dash;", "&hellip;"),
-)
+_CLUES = {
+    TAGS: (
+        *("^<", "^[ⒶⒶⒶ", "^[|", "^[gM", "^[e~", "^__", "^>>", "^\ufeff", "^◁"),
+        *("^ⓐⓐ_Ⓐ", "^ⓐⓐⓐ_Ⓐ", "^analysis", "^Here is my tho", "</", "[/", "◁/", "|>"),
+        *(">$", "ⒶⒶⒶ]$", "|]$", "~[$", "\ufeff$", "_ⒶⒶ$", "_Ⓐⓐⓐⓐ$"),
+    ),
+    PIECES: ("@@", " ##", "▁", " Ġ", "￭", "</w>"),
+    ESCAPES: (
+        *("&#", "&apos;", "&nbsp;", "&?acute;", "&?grave;", "&?uml;", "&??quo;", "&?dash;"),
+        "&hellip;",
+    ),
+}
 _QUOTES = traits.STRAIGHT_QUOTE | traits.CURLY_QUOTE | traits.OTHER_QUOTE
 _APOSTROPHES = traits.STRAIGHT_APOSTROPHE | traits.CURLY_APOSTROPHE
 _MARKS = traits.NARROW_MARK | traits.WIDE_MARK
@@ -58,6 +65,7 @@ SIGNS: list[tuple[str, int, Callable[[int, int], object]]] = [
     ("tokenized", REFERENCES, lambda _, theirs: theirs & _SPACED_STOP),
     ("empty", HYPOTHESES, lambda ours, theirs: ours & ~theirs & Note.BLANK),
     ("unreferenced", REFERENCES, lambda ours, theirs: theirs == Note.BLANK != ours),
+    ("unknown", HYPOTHESES, lambda ours, theirs: ours & theirs & _UNKNOWN),
     ("quotes", HYPOTHESES, _quotes_differ),
     ("apostrophes", HYPOTHESES, partial(_differ_in, _APOSTROPHES)),
     (
@@ -76,7 +84,7 @@ SIGNS: list[tuple[str, int, Callable[[int, int], object]]] = [
     ("not Chinese, by lang", REFERENCES, _is_uncut(Note.OTHER_UNSPACED)),
 ]
 # Every metric looks for these. The others depend on its settings.
-USUAL_SIGNS = frozenset(["normalized", "empty", "unreferenced", "script"])
+USUAL_SIGNS = frozenset(["normalized", "empty", "unreferenced", "unknown", "script"])
 
 
 def bits_of(causes: Collection[str]) -> int:
@@ -93,7 +101,8 @@ SCREEN = Screen(
         ("।$", _DANDA),
         (" ।$", _SPACED_DANDA),
         *((clue, MAY_HAVE_MARKUP) for clue in ("&", "<", "[")),
-        *((clue, NEEDS_A_LOOK) for clue in _CLUES),
+        *((clue, _UNKNOWN) for clue in ("<unk>", "<UNK>", "[UNK]")),
+        *((clue, NEEDS_A_LOOK | kind) for kind, clues in _CLUES.items() for clue in clues),
     ],
     traits.PIVOTS,
     _judge,

@@ -1,44 +1,59 @@
 """Text that was not put back together after a model's tokenizer: finding it, and mending it."""
 
 import re
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 
-_BPE = r"(?<!\S)[^\s@]+@@(?= |$)"
-_SENTENCEPIECE = r"(?<!\S)▁(?![▁-█])"  # the same character is the lowest bar of a sparkline
-_WORDPIECE = r"(?<=[^\W\d]) ##[^\W\dA-Z_]"
-_SUBWORDS = re.compile(rf"{_BPE}|{_SENTENCEPIECE}|\w</w>(?= |$)|￭")
+# Each pattern opens with its mark, which makes the search many times faster.
+_BPE = re.compile(r"@@(?<=[^\s@]@@)(?= |$)")
+_SENTENCEPIECE = re.compile(r"▁(?<!\S▁)(?![▁-█])")  # the same is the lowest bar of a sparkline
+_WORDPIECE = re.compile(r" ##(?<=[^\W\d] ##)[^\W\dA-Z_]")
+_WORD_END = re.compile(r"</w>(?<=\w</w>)(?= |$)")
 _CODE = re.compile(r"\w[(;]|=")  # where `##` opens a comment
-_MOSES_ESCAPES = re.compile(
-    r"(?<!\S)&(?:apos;(?:s|t|d|m|re|ve|ll)?|#9[13];|#124;)(?!\S)|\b(?i:[cdjlmnst]|qu|\w*ll)&apos; "
-)
+_MOSES_ESCAPE = re.compile(r"&(?<!\S&)(?:apos;(?:s|t|d|m|re|ve|ll)?|#9[13];|#124;)(?!\S)")
+_MOSES_ELISION = re.compile(r"&apos; (?i:(?<=\b[cdjlmnst]&apos; )|(?<=\bqu&apos; )|(?<=ll&apos; ))")
+_PLACEHOLDER = re.compile(r"(?<!\S)@@\w+@@")
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,8});")
 _DECODED_BY_13A = ("&quot;", "&amp;", "&lt;", "&gt;")
 
 
-def has_subword_marks(text: str) -> bool:
-    has_wordpieces = " ##" in text and re.search(_WORDPIECE, text) and not _CODE.search(text)
-    return bool(has_wordpieces or _SUBWORDS.search(text) or _is_byte_level(text))
+def flaws(text: str, opposite: str) -> Iterator[str]:
+    """The causes that a text shows. `opposite` is the other side of its row."""
+    if _has_subword_marks(text):
+        yield "subwords"
+    if "&" not in text:
+        return
+    # Moses escapes `<` as well, so markup is not its work.
+    if "<" not in text and (_MOSES_ESCAPE.search(text) or _MOSES_ELISION.search(text)):
+        yield "escapes"
+    elif any(
+        entity not in _DECODED_BY_13A and entity not in opposite and _decoded(entity) != entity
+        for entity in set(_ENTITY.findall(text))
+    ):
+        yield "entities"
 
 
-def has_moses_escapes(text: str) -> bool:
-    """Moses escapes `<` as well, so markup is not this."""
-    return "&" in text and "<" not in text and _MOSES_ESCAPES.search(text) is not None
-
-
-def entities_in(text: str) -> set[str]:
-    found = set(_ENTITY.findall(text)).difference(_DECODED_BY_13A) if "&" in text else ()
-    return {entity for entity in found if _decoded(entity) != entity}
+def _has_subword_marks(text: str) -> bool:
+    return bool(
+        (_BPE.search(text) and _BPE.search(_PLACEHOLDER.sub("", text)))
+        or (_WORDPIECE.search(text) and not _CODE.search(text))
+        or _SENTENCEPIECE.search(text)
+        or _WORD_END.search(text)
+        or "￭" in text
+        or _is_byte_level(text)
+    )
 
 
 def rejoined(text: str) -> str:
-    if re.search(_SENTENCEPIECE, text):
+    if _SENTENCEPIECE.search(text):
         text = text.replace(" ", "").replace("▁", " ").strip()
     elif "</w>" in text and "<w>" not in text:
         text = text.replace(" ", "").replace("</w>", " ").strip()
     elif _is_byte_level(text):
         spelled = text.replace(" ", "").translate(_bytes_by_letter())
         text = spelled.encode("latin-1", "replace").decode(errors="replace").strip()
-    text = re.sub(r"(?<=\S)@@(?: |$)|(?<=\w) ##(?=[^\WA-Z_])| ?￭ ?", "", text)
+    if "@@" in text or " ##" in text or "￭" in text:
+        text = re.sub(r"@@(?<=\S@@)(?: |$)| ##(?<=\w ##)(?=[^\WA-Z_])| ?￭ ?", "", text)
     return _ENTITY.sub(lambda entity: _decoded(entity[0]), text) if "&" in text else text
 
 
@@ -55,6 +70,7 @@ def _bytes_by_letter() -> dict[int, int]:
     return dict(enumerate(hidden, 0x100))
 
 
+@lru_cache(maxsize=1024)
 def _decoded(entity: str) -> str:
     import html.entities
 

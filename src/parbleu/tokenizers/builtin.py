@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from parbleu.core.alphabet import Alphabet
-from parbleu.tokenizers.characters import IDEOGRAPHS, Description, nfc, script_of, with_nfc, within
+from parbleu.tokenizers.characters import IDEOGRAPHS, Description, attaches, nfc, script_of, within
 from parbleu.tokenizers.traits import PIVOTS, PLAIN_PUNCTUATION, traits_of
 
 Entities = tuple[tuple[str, str], ...]
@@ -127,7 +127,7 @@ def _describe(rules: Rules, style: Style, character: str) -> Description:
         folded = character
     is_break = style.word_breaks and character == _ETHIOPIC_SPACE
     is_space = not rules.keeps_spaces and (is_break or _is_space(character, style.dialect))
-    description = Description(
+    return Description(
         folded="" if folded in rules.dropped else folded,
         role="space" if is_space else rules.role(folded),
         script=script_of(character),
@@ -135,8 +135,8 @@ def _describe(rules: Rules, style: Style, character: str) -> Description:
         rare=folds_in_context or (style.word_breaks and character == _ZERO_WIDTH_SPACE),
         is_pivot=character in PIVOTS,
         traits=traits_of(character),
+        attaches=style.normalize and attaches(character),
     )
-    return with_nfc(description, character) if style.normalize else description
 
 
 def _is_space(character: str, dialect: Dialect) -> bool:

@@ -33,10 +33,7 @@ class Description(NamedTuple):
     rare: bool  # the table is not enough: prepare the whole segment
     is_pivot: bool  # see `traits`
     traits: int
-    unstable: bool = False  # only the library can tell what NFC makes of it
-    combining: int = 0
-    composes_forward: bool = False
-    composes_back: bool = False
+    attaches: bool  # NFC may change it, or the character before it
 
 
 def within(character: str, ranges: Ranges) -> bool:
@@ -73,27 +70,22 @@ def _marks_sorted(word: str) -> str:
     return "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
 
 
-def with_nfc(description: Description, character: str) -> Description:
-    """Add what the core needs to tell that text is already in NFC."""
+def attaches(character: str) -> bool:
+    """Text can be split before any other character, and NFC applied to each part alone."""
     if character < "\u0300":
-        return description
+        return False
     if within(character, _DIACRITICS_AND_JAMO) or not unicodedata.is_normalized("NFC", character):
-        return description._replace(unstable=True)
-    firsts, seconds = _composing(ord(character) >> 8)
-    return description._replace(
-        combining=unicodedata.combining(character),
-        composes_forward=character in firsts,
-        composes_back=unicodedata.normalize("NFD", character)[0] in seconds,
-    )
+        return True
+    first = unicodedata.normalize("NFD", character)[0]
+    return unicodedata.combining(character) > 0 or first in _composing_marks(ord(character) >> 8)
 
 
 @cache
-def _composing(page: int) -> tuple[set[str], set[str]]:
-    """The characters that a later mark can change, and those marks, among 256 code points."""
-    firsts, seconds = set(), set()
+def _composing_marks(page: int) -> set[str]:
+    """Those that join the character before them, among 256 code points."""
+    marks = set()
     for composite in map(chr, range(page << 8, (page + 1) << 8)):
         parts = unicodedata.decomposition(composite).split()
         if len(parts) == 2 and "<" not in parts[0] and unicodedata.is_normalized("NFC", composite):
-            firsts |= {composite, chr(int(parts[0], 16))}
-            seconds.add(chr(int(parts[1], 16)))
-    return firsts, seconds
+            marks.add(chr(int(parts[1], 16)))
+    return marks

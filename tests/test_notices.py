@@ -182,3 +182,13 @@ def test_the_size_of_a_real_difference_in_quotes(run, data):
             assert float(effect) == pytest.approx(gain, abs=0.2)
             sized += 1
     assert sized
+
+
+def test_output_that_copies_the_source(run):
+    source = write("source", ["das rote Boot", "wir assen Brot", "OK"])
+    references = write("ref", ["the red boat", "we ate bread", "OK"])
+    files = references, "-i", references, source, "--source", source
+    printed = run("compare", *files, "--html", "report.html")
+    [line] = printed.err.splitlines()
+    assert "source: output that copies the source" in line
+    assert "2 of 3" in line

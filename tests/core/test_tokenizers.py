@@ -71,3 +71,23 @@ def test_long_runs_of_combining_marks(marks):
     cut = get_tokenizer("none", Style(normalize=True))
     assert cut("a" + marks * 800) == [unicodedata.normalize("NFC", "a" + marks * 800)]
     assert len(cut("a" + marks * 100_000)) == 1  # the library alone would take half a minute
+
+
+PIECES = [*MARKS, *"&;\u037e\u212a\u2000\u0338<I\u0307J\u030c1.-", "amp", "lt", "quot", "AMP"]
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+@settings(max_examples=600)
+@given(
+    pieces=st.lists(st.sampled_from([*PIECES, "&amp;", "&lt;"]), max_size=9), lower=st.booleans()
+)
+def test_accents_and_entities_together(name, pieces, lower):
+    text = "".join(pieces)
+    expected = unicodedata.normalize("NFC", text)
+    expected = unicodedata.normalize("NFC", expected.lower()) if lower else expected
+    assert get_tokenizer(name, Style(lower, normalize=True))(text) == peer_tokens(name, expected)
+
+
+def test_more_distinct_accents_than_are_remembered():
+    text = unicodedata.normalize("NFD", " ".join(map(chr, range(0xAC00, 0xD7A4))))
+    assert get_tokenizer("none", Style(normalize=True))(text * 2) == nfc_words(text * 2)

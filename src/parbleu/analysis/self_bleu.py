@@ -33,7 +33,7 @@ def leave_one_out(metric: BLEU, texts: Any, name: str, notify: Notify) -> tuple[
     scorer = scorer_of(metric)
     stats, rows = scorer.count(Rows(column, [column], holds_text(column)), "cuts")
     findings = of_single_texts(stats.findings)
-    deliver(notices_for(metric, stats, [findings], Names([name], [name])), notify)
+    deliver(notices_for(metric, [stats], [findings], Names([name], [name])), notify)
     cuts = [row[0] for row in rows]
     lengths = lengths_of(cuts)
     is_reference = np.array([not (scorer.method.skips_blank and cut.blank) for cut in cuts])

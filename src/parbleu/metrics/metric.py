@@ -189,27 +189,21 @@ def result_for(metric: Metric[R], rows: Rows) -> R:
 
 
 def notices_for(
-    metric: Metric[Any],
-    stats: Stats,
-    by_system: Sequence[Findings],
-    names: Names,
-    own_stats: Sequence[Stats] = (),
+    metric: Metric[Any], stats: Sequence[Stats], findings: Sequence[Findings], names: Names
 ) -> Iterator[Notice]:
-    """`stats` are any one system's; `own_stats` has each one's, where there are several."""
+    """`stats` and `findings` have an item for each system."""
 
     def effect(system: int, found: Found) -> str:
         if not isinstance(metric, AdditiveMetric):
             return ""
         plain = metric.replace(plain_punctuation=True)._scorer
-        change = metric._scorer.change_under(
-            plain, own_stats[system] if own_stats else stats, found
-        )
+        change = metric._scorer.change_under(plain, stats[system], found)
         return f", and would move {metric.name} by about {change:+.1f}"
 
     yield from notices(
-        by_system, stats.tally.segments, names, metric._scorer.method.may_refuse, effect
+        findings, stats[0].tally.segments, names, metric._scorer.method.may_refuse, effect
     )
-    for choice in stats.lacking() if metric._chooser.is_auto else ():
+    for choice in stats[0].lacking() if metric._chooser.is_auto else ():
         yield Notice(
             "opening",
             f"The input opened with over {SPACED_OPENING:,} rows in a script with spaces and could "
@@ -220,7 +214,7 @@ def notices_for(
 
 def review(metric: Metric[Any], stats: Stats, notify: Notify = warn) -> None:
     if stats.findings:
-        deliver(notices_for(metric, stats, [stats.findings], Names()), notify)
+        deliver(notices_for(metric, [stats], [stats.findings], Names()), notify)
 
 
 def settings_named(name: str, kind: type[Metric[Any]]) -> dict[str, Any] | None:

@@ -39,7 +39,7 @@ class RunningTotal(Generic[R]):
         """The score so far. The total goes on."""
         stats = self.stats
         result: R = result_of(self.metric, stats)
-        notice_once(notices_for(self.metric, stats, [stats.findings], Names()), self._noticed)
+        notice_once(notices_for(self.metric, [stats], [stats.findings], Names()), self._noticed)
         return result
 
     def merge(self, other: RunningTotal[R]) -> Self:
@@ -80,5 +80,5 @@ def notice_once(notices: Iterable[Notice], noticed: set[str]) -> None:
 
 def notices_in_training(metric: AdditiveMetric[Any], stats: Stats, name: str) -> Iterator[Notice]:
     """Nothing that a model writes may stop a run. Only a wrong setting does."""
-    for notice in notices_for(metric, stats, [stats.findings], Names([name])):
+    for notice in notices_for(metric, [stats], [stats.findings], Names([name])):
         yield notice._replace(refuses=notice.refuses and "lang" in notice.cause)

@@ -27,7 +27,7 @@ from parbleu.metrics.scorer import Scorer
 from parbleu.scoring.spool import Spool
 from parbleu.segments.checks import Names, Notice
 from parbleu.segments.chunks import Chunk, Source, about_system, whole
-from parbleu.segments.findings import Findings, added
+from parbleu.segments.findings import Findings, added, copies_in
 
 Cell = tuple[int, int]  # a system and a metric, by position
 Reduce = Callable[[Scorer, Choice, Any], Any]  # from the rows' totals to what is kept of each row
@@ -87,7 +87,8 @@ class Scoreboard:
             for number, label in enumerate(groups or [None]):
                 totals = {choice: sums[choice][number] for choice in sums}
                 part._totals[cell][label] = Stats(scorer_of(metric).identity, rows.is_text, totals)
-            part._findings[cell] = added({}, next(iter(counted.values())).findings, chunk.start)
+            findings = next(iter(counted.values())).findings | copies_in(rows, chunk.sources)
+            part._findings[cell] = added({}, findings, chunk.start)
             if self._reduce:
                 kept[cell] = self._reduced(scorer_of(metric), counted, self._reduce)
         if self._reduce:
@@ -133,8 +134,9 @@ class Scoreboard:
     def notices(self) -> Iterator[Notice]:
         """Call `results` first."""
         for n, metric in enumerate(self.metrics):
-            by_system = [self._findings[cell] for cell in self._cells if cell[1] == n]
-            yield from notices_for(metric, self.overall((0, n)), by_system, self.names)
+            cells = [cell for cell in self._cells if cell[1] == n]
+            by_system = [self._findings[cell] for cell in cells]
+            yield from notices_for(metric, [*map(self.overall, cells)], by_system, self.names)
 
     def segments(self, *, by_group: bool) -> Iterator[Segments]:
         """What was kept, in order, as cut for each row's group or for the whole."""

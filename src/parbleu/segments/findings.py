@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress
+from operator import eq
 from typing import Any, NamedTuple
 
 from parbleu.core.batch import as_sequence, references_in
@@ -45,6 +47,15 @@ def found_in(rows: Rows, side: int, positions: Sequence[int], sampled: bool = Fa
     some = positions[:_SAMPLE_ROWS]
     sides = [cells(take(column, some)) for column in (rows.hypotheses, *rows.references)]
     return found._replace(sample=tuple(zip([row - first for row in some], *sides, strict=True)))
+
+
+def copies_in(rows: Rows, sources: Sequence[str] | None) -> Findings:
+    """Hypotheses that are their source, where no reference is."""
+    if sources is None or not rows.is_text:
+        return {}
+    same = compress(range(rows.size), map(eq, cells(rows.hypotheses), sources))
+    copies = [row for row in same if sources[row] and sources[row] not in rows.references_of(row)]
+    return {("copy", HYPOTHESES): found_in(rows, HYPOTHESES, copies)} if copies else {}
 
 
 def added(earlier: Findings, later: Findings, offset: int = 0) -> Findings:

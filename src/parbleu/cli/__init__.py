@@ -25,6 +25,7 @@ _COMMANDS = {
     "conventions": "give every tool's BLEU, or find the one behind a number",
     "rerank": "pick from n-best lists by minimum Bayes risk",
     "self-bleu": "measure how much texts repeat each other",
+    "run": "run any program, with its sacreBLEU, NLTK and evaluate sped up",
 }
 _EXAMPLE = "example:\n  parbleu score reference.txt -i system.txt"
 # A set width saves argparse from importing shutil, which costs more than scoring a test set.
@@ -40,6 +41,10 @@ class _Parser(argparse.ArgumentParser):
 
 def program() -> int:
     """`main`, for a process that ends with it."""
+    if command := _command_to_run(sys.argv[1:]):
+        from parbleu.cli import child, run
+
+        return child.end_as(run.run(command))
     gc.set_threshold(100_000)  # rows make no cycles, and looking for some slows every reader
     stop_on_signals()
     status = main()
@@ -48,9 +53,14 @@ def program() -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if command := _command_to_run(argv):
+        from parbleu.cli import run
+
+        return run.run(command)
     output.use_utf8()
     try:
-        arguments = _parse(sys.argv[1:] if argv is None else argv)
+        arguments = _parse(argv)
         notify = output.notifier(arguments.quiet)
         with warnings.catch_warnings():
             warnings.simplefilter("default", InputWarning)
@@ -72,6 +82,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _command_to_run(argv: Sequence[str]) -> Sequence[str]:
+    """The words after `run` are another program's, so argparse sees only `--help` or a mistake."""
+    if len(argv) < 2 or argv[0] != "run":
+        return ()
+    return argv[2:] if argv[1] == "--" else () if argv[1].startswith("-") else argv[1:]
+
+
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(
         prog="parbleu",
@@ -89,5 +106,8 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
             command.epilog = examples
             module.add_arguments(command)
             command.set_defaults(run=module.run)
+            if name == "run":
+                command.parse_args(argv[1:2])
+                command.error("name a command, as in: parbleu run python script.py")
             return command.parse_intermixed_args(argv[1:])
     return parser.parse_args(argv or ["--help"])

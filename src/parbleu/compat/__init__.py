@@ -1,1 +1,5 @@
-"""Drop-ins for other tools: their argument order, scale and quirks, over our counting."""
+"""Other tools' numbers at our speed: drop-ins to import, and `accelerate` for the real ones."""
+
+from parbleu.compat.acceleration import accelerate, accelerated
+
+__all__ = ["accelerate", "accelerated"]

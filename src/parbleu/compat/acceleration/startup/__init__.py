@@ -1,0 +1,1 @@
+"""`parbleu run` puts this folder on PYTHONPATH, so it holds nothing but its one module."""

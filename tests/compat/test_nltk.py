@@ -1,4 +1,4 @@
-"""The NLTK drop-in against NLTK itself."""
+"""The NLTK drop-in against NLTK itself, to the last digit."""
 
 import subprocess
 import sys
@@ -40,10 +40,6 @@ def corpora(draw):
     ]
 
 
-def close(value):
-    return pytest.approx(value, rel=1e-10, abs=1e-300)
-
-
 @pytest.mark.parametrize("method", range(8))
 @given(corpora(), weightings, st.booleans(), st.sampled_from([(), (0.3, 2, 3), (0, 1, 0.5)]))
 def test_scores_are_nltks(method, corpus, weights, reweighs, parameters):
@@ -61,7 +57,16 @@ def test_scores_are_nltks(method, corpus, weights, reweighs, parameters):
             with pytest.raises(InputError, match="method6"):
                 score(ours)
         else:
-            assert score(ours) == close(expected)
+            assert score(ours) == expected
+
+
+@pytest.mark.parametrize("method", range(5))
+@given(corpora())
+def test_a_list_of_weights_gives_what_each_gives_alone(method, corpus):
+    weightings = [(1,), (0.5, 0.5), (1 / 3,) * 3, (0.25,) * 4, (0.1, 0.2, 0.3, 0.2, 0.2)]
+    smoothing = getattr(ours.SmoothingFunction(), f"method{method}")
+    alone = [ours.corpus_bleu(*corpus, weights, smoothing) for weights in weightings]
+    assert ours.corpus_bleu(*corpus, weightings, smoothing) == alone
 
 
 @given(corpora(), st.integers(1, 6), st.integers(0, 12))
@@ -86,7 +91,7 @@ def test_smoothing_methods_can_be_called_directly(method):
         smooth = getattr(module.SmoothingFunction(), f"method{method}")
         return list(map(float, smooth(p_n, references, hypothesis)))
 
-    assert smoothed(ours) == close(smoothed(theirs))
+    assert smoothed(ours) == smoothed(theirs)
 
 
 @given(corpora())
@@ -99,7 +104,7 @@ def test_callers_own_smoothing(corpus):
         def method1(self, p_n, **context):
             return smoothing(p_n, **context)
 
-    expected = close(theirs.corpus_bleu(*corpus, smoothing_function=smoothing))
+    expected = theirs.corpus_bleu(*corpus, smoothing_function=smoothing)
     assert ours.corpus_bleu(*corpus, smoothing_function=smoothing) == expected
     assert ours.corpus_bleu(*corpus, smoothing_function=Custom().method1) == expected
 
@@ -113,15 +118,13 @@ def test_a_fraction_keeps_its_terms_and_its_value():
 
 
 def test_strings_are_characters():
-    assert ours.sentence_bleu([A], "the red boat") == close(
-        theirs.sentence_bleu([A], "the red boat")
-    )
-    assert ours.corpus_bleu([[A]], ["the red"]) == close(theirs.corpus_bleu([[A]], ["the red"]))
+    assert ours.sentence_bleu([A], "the red boat") == theirs.sentence_bleu([A], "the red boat")
+    assert ours.corpus_bleu([[A]], ["the red"]) == theirs.corpus_bleu([[A]], ["the red"])
 
 
 def test_a_missing_pair_of_brackets_gives_nltks_number_and_says_so():
     words = ["a", "red", "boat", "left"]
-    expected = close(theirs.sentence_bleu(words, words, (1,)))
+    expected = theirs.sentence_bleu(words, words, (1,))
     with pytest.warns(InputWarning, match=r"pass \[tokens\]"):
         assert ours.sentence_bleu(words, words, (1,)) == expected
     with pytest.warns(InputWarning, match=r"pass \[tokens\]"):
@@ -158,11 +161,13 @@ def test_golden_values(golden):
         references = [[one.split() for one in row if one is not None] for row in case["references"]]
         for key, settings in options.items():
             if isinstance(values.get(key), (int, float)):
-                assert ours.corpus_bleu(references, hypotheses, **settings) == close(values[key])
+                assert ours.corpus_bleu(references, hypotheses, **settings) == pytest.approx(
+                    values[key], rel=1e-10, abs=1e-300
+                )
                 checked += 1
         if isinstance(values.get("sentence"), list):
-            assert list(map(ours.sentence_bleu, references, hypotheses)) == close(
-                values["sentence"]
+            assert list(map(ours.sentence_bleu, references, hypotheses)) == pytest.approx(
+                values["sentence"], rel=1e-10, abs=1e-300
             )
     assert checked >= 400
 

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import fractions
-import math
 import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache
 from itertools import count
-from operator import itemgetter
-from typing import Any, Self
+from math import exp, fsum, log
+from operator import itemgetter, mul
+from typing import Any, Self, cast
 
-from parbleu.core.formulas import BleuCounts
+from parbleu.core.formulas import BleuCounts, BleuFormula
 from parbleu.counting.tally import TALLY_SIZE
 from parbleu.errors import InputError, warn
 from parbleu.metrics.bleu import BLEU
@@ -35,6 +35,8 @@ Smoothing = Callable[..., Sequence[Any]]
 
 _EQUAL_WEIGHTS = (0.25, 0.25, 0.25, 0.25)
 _LISTS = {list, tuple}
+_HYP_LENGTH, _REF_LENGTH = BleuCounts.HYP_LENGTH, BleuCounts.REF_LENGTH.start
+_FIRST_MATCHES, _LAST_MATCHES = BleuCounts.MATCHES.start, -2
 _NO_OVERLAP = (
     "The hypothesis contains 0 counts of n-gram overlaps at one order, so BLEU is all but 0. "
     "Use fewer weights, or smoothing_function=SmoothingFunction().method3."
@@ -77,7 +79,7 @@ def corpus_bleu(
 
 def modified_precision(references: Sequence[Tokens], hypothesis: Tokens, n: int) -> Fraction:
     """Clipped matches over the hypothesis's n-grams, which count as at least one."""
-    counts = _count(_metric((1,) * n), _numbered(Rows((hypothesis,), [(references,)], False)))
+    counts = _smoother(n).count(_numbered(Rows((hypothesis,), [(references,)], False)))
     return Fraction(counts[BleuCounts.MATCHES][-1], counts[BleuCounts.TOTALS][-1])
 
 
@@ -88,7 +90,9 @@ def closest_ref_length(references: Iterable[Tokens], hyp_len: int) -> int:
 
 def brevity_penalty(closest_ref_len: float, hyp_len: float) -> float:
     """Unlike our formula's, it takes fractional lengths, and is 0 when both lengths are."""
-    return math.exp(min(0, 1 - closest_ref_len / hyp_len)) if hyp_len else 0
+    if hyp_len > closest_ref_len:
+        return 1
+    return exp(1 - closest_ref_len / hyp_len) if hyp_len else 0
 
 
 class Fraction(fractions.Fraction):
@@ -153,7 +157,7 @@ class SmoothingFunction:
     ) -> list[Any]:
         """`exp-length`: method 3, times ln(length) / k."""
         length = hyp_len or len(hypothesis)
-        return _halving(p_n, math.log(length) / self.k) if length > 1 else list(p_n)
+        return _halving(p_n, 1 / (self.k / log(length))) if length > 1 else list(p_n)
 
     def method5(
         self,
@@ -217,65 +221,70 @@ _BUILT_IN = {
 }
 
 
-@lru_cache(maxsize=64)
-def _metric(weights: tuple[float, ...], smooth: str = "none", value: float | None = None) -> BLEU:
-    return BLEU(convention="nltk", weights=weights, smooth=smooth, smooth_value=value, pad_id=None)
+class _Smoother:
+    """An engine that counts some orders, and our formula's smoothing. None stands for any other."""
+
+    def __init__(self, order: int, name: str | None = "none", value: float | None = None) -> None:
+        settings: dict[str, Any] = {"smooth": name, "smooth_value": value, "pad_id": None}
+        scorer = scorer_of(BLEU(convention="nltk", max_order=order, **settings))
+        self.name, self._total = name, scorer.chooser.for_tokens.total_as_given
+        self.smoothed = cast(BleuFormula, scorer.method.formula).smoothed
+
+    def count(self, rows: Rows) -> tuple[int, ...]:
+        try:
+            return self._total(rows)[TALLY_SIZE:]
+        except InputError:  # the core takes lists of strings or of integers
+            return self._total(_numbered(rows))[TALLY_SIZE:]
 
 
-_UNSMOOTHED = _metric(_EQUAL_WEIGHTS)
+_smoother = lru_cache(maxsize=64)(_Smoother)
+_UNSMOOTHED = _smoother(len(_EQUAL_WEIGHTS))
+
+
+def _smoother_for(smoothing: Any, order: int) -> _Smoother:
+    try:
+        name, attribute = ("none", None) if smoothing is None else _BUILT_IN[smoothing.__func__]
+        return _smoother(order, name, attribute and getattr(smoothing.__self__, attribute))
+    except (AttributeError, KeyError, TypeError, InputError):
+        return _smoother(order, None)
 
 
 def _bleu(
     rows: Rows, weights: Any, smoothing: Any, reweighs: bool, references: Any, hypothesis: Any
 ) -> Any:
-    """`references` and `hypothesis` are the last row, which is what NLTK shows to `smoothing`."""
-    try:
-        if smoothing is None:
-            metric = _UNSMOOTHED if weights is _EQUAL_WEIGHTS else _metric(tuple(weights))
-        else:
-            name, attribute = _BUILT_IN[smoothing.__func__]
-            value = attribute and getattr(smoothing.__self__, attribute)
-            metric = _metric(tuple(weights), name, value)
-    except (AttributeError, KeyError, TypeError, InputError):  # our formula has no such settings
-        return _from_fractions(rows, weights, smoothing, reweighs, references, hypothesis)
-    counts = _count(metric, rows)
-    if reweighs and counts[BleuCounts.HYP_LENGTH] < 4:
-        return _from_fractions(rows, weights, smoothing, reweighs, references, hypothesis)
-    score = scorer_of(metric).method.formula.score(counts) / 100
-    if 0 < score < 1e-30 and metric.smooth == "none" and not counts[BleuCounts.MATCHES][-1]:
+    """`references` and `hypothesis` are the last row, which is what NLTK shows to `smoothing`.
+
+    The mean is taken here, in NLTK's order of operations, so that even the last digit is NLTK's.
+    """
+    if weights is _EQUAL_WEIGHTS:
+        is_several, smoother = False, _smoother_for(smoothing, 4) if smoothing else _UNSMOOTHED
+    else:
+        is_several = len(weights) > 0 and hasattr(weights[0], "__len__")
+        smoother = _smoother_for(smoothing, max(map(len, weights)) if is_several else len(weights))
+    counts = smoother.count(rows)
+    if not counts[_FIRST_MATCHES]:
+        return [0.0] * len(weights) if is_several and len(weights) > 1 else 0.0
+
+    length, name, has_zero = counts[_HYP_LENGTH], smoother.name, not counts[_LAST_MATCHES]
+    if name is None or (has_zero and name == "exp-length"):  # our formula rounds that differently
+        p_n: Any = list(map(Fraction, counts[BleuCounts.MATCHES], counts[BleuCounts.TOTALS]))
+        p_n = smoothing(p_n, references=references, hypothesis=hypothesis, hyp_len=length)
+        p_n = [p if p > 0 else 1 for p in p_n]  # NLTK passes over a zero that smoothing left
+    else:
+        p_n = smoother.smoothed(counts)
+    penalty = brevity_penalty(counts[_REF_LENGTH], length)
+    scores = []
+    for each in weights if is_several else (weights,):
+        each = _reweighed(each, length) if reweighs else each
+        scores.append(penalty * exp(fsum(map(mul, each, map(log, p_n)))))
+    if has_zero and name == "none" and min(scores) < 1e-30:
         warnings.warn(_NO_OVERLAP, stacklevel=3)
-    return score
-
-
-def _from_fractions(
-    rows: Rows, weights: Any, smoothing: Any, reweighs: bool, references: Any, hypothesis: Any
-) -> Any:
-    weightings = weights if len(weights) and hasattr(weights[0], "__len__") else [weights]
-    counts = _count(_metric((1,) * max(map(len, weightings))), rows)
-    length, scores = counts[BleuCounts.HYP_LENGTH], [0.0] * len(weightings)
-    matches, (ref_length, _) = counts[BleuCounts.MATCHES], counts[BleuCounts.REF_LENGTH]
-    if matches[0]:
-        p_n = (smoothing or SmoothingFunction().method0)(
-            list(map(Fraction, matches, counts[BleuCounts.TOTALS])),
-            references=references,
-            hypothesis=hypothesis,
-            hyp_len=length,
-        )
-        for i, weighting in enumerate(weightings):
-            is_default = isinstance(weighting, tuple) and weighting == _EQUAL_WEIGHTS
-            if reweighs and length < 4 and is_default:
-                weighting = (1 / length,) * length
-            logs = [w * math.log(p) for w, p in zip(weighting, p_n, strict=False) if p > 0]
-            scores[i] = brevity_penalty(ref_length, length) * math.exp(math.fsum(logs))
     return scores if len(scores) > 1 else scores[0]
 
 
-def _count(metric: BLEU, rows: Rows) -> tuple[int, ...]:
-    engine = scorer_of(metric).chooser.for_tokens
-    try:
-        return engine.total_as_given(rows)[TALLY_SIZE:]
-    except InputError:  # the core takes lists of strings or of integers
-        return engine.total_as_given(_numbered(rows))[TALLY_SIZE:]
+def _reweighed(weights: Any, length: int) -> Any:
+    applies = length < 4 and isinstance(weights, tuple) and weights == _EQUAL_WEIGHTS
+    return (1 / length,) * length if applies else weights
 
 
 def _are_nested(cells: Sequence[Any]) -> bool:

@@ -86,12 +86,15 @@ def test_the_originals_counting_does_not_run(programs):
         with cProfile.Profile() as profile:
             for kind in (sacrebleu.BLEU, sacrebleu.CHRF, sacrebleu.TER):
                 kind(references=[["a b c"]]).corpus_score(["b a c"], None)
+            for name in ("13a", "intl", "zh", "char", "none"):
+                sacrebleu.sentence_bleu("a b", ["a c"], tokenize=name)
             bleu(["abcde"], "abcd"), chrf("abc", "abd")
         slow = {"extract_all_word_ngrams", "extract_all_char_ngrams", "_shift", "ngrams"}
-        print(len(slow & {name for *_, name in pstats.Stats(profile).stats}))
+        ran = {(file[-7:], name) for file, _, name in pstats.Stats(profile).stats}
+        print(len(slow & {name for _, name in ran}), ("bleu.py", "_preprocess_segment") in ran)
     """
-    assert programs.plain(sys.executable, "-c", program).out.strip() == b"4"
-    assert programs.under_run(sys.executable, "-c", program)[0].out.strip() == b"0"
+    assert programs.plain(sys.executable, "-c", program).out.strip() == b"4 True"
+    assert programs.under_run(sys.executable, "-c", program)[0].out.strip() == b"0 False"
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,12 @@ def test_open_files_pass_through(programs):
         assert programs.alike("cat", f"/dev/fd/{number}", pass_fds=[number])[0] == "kept\n"
 
 
+@posix
+def test_its_line_never_goes_to_standard_output(programs):
+    outcome = programs.plain("sh", "-c", '"$@" 2>&-', "-", *programs.prefix, "sh", "-c", "exit 5")
+    assert outcome == (5, b"", b"")
+
+
 def test_nothing_is_imported_or_left_behind(programs, monkeypatch, tmp_path):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     program = "import sys; print(sorted({*sys.modules} - {'sitecustomize'}), sys.path)"

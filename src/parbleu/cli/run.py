@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
@@ -41,8 +42,9 @@ def run(command: Sequence[str]) -> int:
                 return _cannot_start(command[0], error)
             lines = (line.removesuffix("\n").split("\t") for line in notes)
             said = summary({(one[0], one[1], one[2]) for one in lines if len(one) == 3})
-    with suppress(OSError):  # whoever read the command's output has gone
-        output.report("run", said)
+    if sys.stderr is not None:
+        with suppress(OSError):  # whoever read the command's output has gone
+            output.report("run", said)
     return status
 
 

@@ -140,6 +140,7 @@ def sacrebleu_changed():
     from sacrebleu import BLEU, CHRF, TER
     from sacrebleu.metrics import bleu, lib_ter
     from sacrebleu.tokenizers.tokenizer_re import TokenizerRegexp
+    from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
 
     class Shortest(BLEU):
         def _get_closest_ref_len(self, hyp_len, ref_lens):
@@ -153,6 +154,8 @@ def sacrebleu_changed():
     own._get_closest_ref_len = lambda *_: 99
     for metric in (Shortest(), Marks(word_order=2), own):
         show(metric.corpus_score, *pair)
+    with patch.object(TokenizerZh, "_is_chinese_char", staticmethod(str.isalpha)):
+        show(BLEU(tokenize="zh").corpus_score, *pair)
     ngrams = bleu.extract_all_word_ngrams
     for kind, change in (
         (BLEU, patch.object(TokenizerRegexp, "__call__", lambda _, line: line)),

@@ -165,13 +165,16 @@ def _as_released(kind: Any, call: Any) -> tuple[str | None, Any]:
     name = _TOKENIZERS.get(f"{kind.__module__}.{kind.__qualname__}")
     if name is None or not is_original(call):
         return None, None
-    last_step_call, _ = workings = _workings(kind())
-    return (name, workings) if is_original(last_step_call) else (None, None)
+    workings = _workings(kind())
+    functions = [one for one in workings[1:] if one not in (None, object.__init__)]
+    return (name, workings) if all(map(is_original, functions)) else (None, None)
 
 
-def _workings(tokenizer: Any) -> tuple[Any, Any]:
-    last_step = getattr(tokenizer, "_post_tokenizer", tokenizer)
-    return type(last_step).__call__, getattr(last_step, "_re", None)
+def _workings(tokenizer: Any) -> tuple[Any, ...]:
+    """Its patterns, and then the functions that it goes through."""
+    last_step: Any = getattr(tokenizer, "_post_tokenizer", tokenizer)
+    kind, is_chinese = type(last_step), getattr(tokenizer, "_is_chinese_char", None)
+    return getattr(last_step, "_re", None), kind.__init__, kind.__call__, is_chinese
 
 
 def _is_sequence(value: Any) -> bool:

@@ -137,7 +137,7 @@ def _defer_references(kind: Any, recipe_of: Callable[[Any], Recipe | None], extr
         setattr(self, _DEFERRED, (_twin(self), streams))
 
     def ngrams(self: Any) -> Any:
-        as_built, streams = vars(self)[_DEFERRED]
+        as_built, streams = getattr(self, _DEFERRED)
         return as_built._cache_references(streams.columns)
 
     def plain_state(self: Any) -> dict[str, Any]:

@@ -63,7 +63,7 @@ def speed_up(name: str, module: "Any") -> None:
         failure = "it is not as expected"
         patches.speed_up(module)
     except Exception as error:  # the program runs as it would have without us
-        note(SLOW, library, failure + ": " + repr(error))
+        note(SLOW, library, failure + ": " + (str(error) or repr(error)))
 
 
 class _ImportWatcher:
@@ -109,10 +109,10 @@ def _find_parbleu() -> None:
     sys.modules["parbleu"] = util.module_from_spec(spec)
     try:
         spec.loader.exec_module(sys.modules["parbleu"])
-    except BaseException:
+    except Exception:
         for name in [one for one in sys.modules if one.partition(".")[0] == "parbleu"]:
             del sys.modules[name]
-        raise
+        raise ImportError("this one is compiled for another Python") from None
 
 
 def _make_way() -> None:

@@ -2,6 +2,8 @@
 
 import math
 import random
+import sys
+from types import SimpleNamespace
 
 import pytest
 import sacrebleu
@@ -88,8 +90,58 @@ def test_compute_starts_afresh_unless_it_fails():
         metric.compute()
 
 
-def test_what_cannot_be_loaded():
-    with pytest.raises(InputError, match="bleu, sacrebleu, chrf, ter"):
-        evaluate.load("rouge")
+def test_add_takes_either_spelling():
+    metric = evaluate.load("sacrebleu")
+    metric.add(predictions=A, references=[A])
+    metric.add(prediction=X, reference=Z)
+    metric.add(prediction="", references=Z)
+    assert metric.compute()["score"] == pytest.approx(
+        sacrebleu.corpus_bleu([A, X, ""], [[A, Z, Z]]).score
+    )
+    with pytest.raises(InputError, match="reference="):
+        metric.add(prediction=A)
+
+
+# The keys that evaluate 0.4.6's own `combine` gives.
+@pytest.mark.parametrize(
+    ("metrics", "force_prefix", "keys"),
+    [
+        (
+            ["chrf", "ter"],
+            False,
+            "chr_f_score char_order word_order beta ter_score num_edits ref_length",
+        ),
+        (
+            ["ter", "ter"],
+            False,
+            "ter_0_score ter_0_num_edits ter_0_ref_length "
+            "ter_1_score ter_1_num_edits ter_1_ref_length",
+        ),
+        ({"edits": "ter"}, True, "edits_score edits_num_edits edits_ref_length"),
+    ],
+)
+def test_combine(metrics, force_prefix, keys):
+    combined = evaluate.combine(metrics, force_prefix)
+    combined.add(A, [A])
+    combined.add_batch([X], [[Z]])
+    output = combined.compute(predictions=["we ate"], references=[[Z]])
+    assert list(output) == keys.split()
+    expected = sacrebleu.corpus_ter([A, X, "we ate"], [[A, Z, Z]])
+    assert list(output.values())[-3:] == [pytest.approx(expected.score), 10, 18]
+
+
+def test_what_cannot_be_loaded(monkeypatch):
     with pytest.raises(InputError, match="num_process"):
         evaluate.load("bleu", num_process=2)
+    monkeypatch.setitem(sys.modules, "evaluate", None)
+    with pytest.raises(ImportError, match="This needs evaluate"):
+        evaluate.load("rouge")
+    monkeypatch.setitem(sys.modules, "evaluate", evaluate)
+    with pytest.raises(InputError, match="parbleu run"):
+        evaluate.load("rouge")
+
+
+def test_another_metric_is_the_real_packages(monkeypatch):
+    real = SimpleNamespace(__name__="evaluate", load=lambda *args, **options: (args, options))
+    monkeypatch.setitem(sys.modules, "evaluate", real)
+    assert evaluate.load("rouge", "a", num_process=2) == (("rouge", "a"), {"num_process": 2})

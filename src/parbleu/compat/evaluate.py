@@ -1,19 +1,23 @@
-"""A drop-in for Hugging Face's `evaluate.load` of bleu, sacrebleu, chrf and ter. All offline."""
+"""A drop-in for Hugging Face's `evaluate`. It has bleu, sacrebleu, chrf and ter, all offline.
+
+Any other metric comes from the real package.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from parbleu.compat import sacrebleu
-from parbleu.errors import InputError
+from parbleu.errors import InputError, require
 from parbleu.metrics import checked
 from parbleu.metrics.bleu import bleu_with
 from parbleu.metrics.metric import result_for
 from parbleu.segments.columns import as_column, cells
 from parbleu.segments.rows import corpus_rows
 
-__all__ = ["Metric", "load"]
+__all__ = ["CombinedEvaluations", "Metric", "combine", "load"]
 
 Output = dict[str, Any]
 
@@ -22,13 +26,25 @@ class Metric:
     """Collects predictions, each with one reference or a list of them, until `compute`."""
 
     def __init__(self, name: str) -> None:
-        self.name = checked.one_of("The metric", name, _METRICS)
+        self._compute = _METRICS[checked.one_of("The metric", name, _METRICS)]
+        self.name = "chr_f" if name == "chrf" else name  # as evaluate spells it, from its class
         self._predictions: list[Any] = []
         self._references: list[Any] = []
 
-    def add(self, *, prediction: str, reference: Any = None, references: Any = None) -> None:
-        cell = references if reference is None else reference
-        self.add_batch(predictions=[prediction], references=[cell])
+    def add(
+        self,
+        *,
+        prediction: Any = None,
+        reference: Any = None,
+        predictions: Any = None,
+        references: Any = None,
+    ) -> None:
+        """One row. The plural names mean the same."""
+        text = prediction if predictions is None else predictions
+        cell = reference if references is None else references
+        if text is None or cell is None:
+            raise InputError("add takes one prediction=, and its reference= or references=.")
+        self.add_batch(predictions=[text], references=[cell])
 
     def add_batch(self, *, predictions: Any, references: Any) -> None:
         predictions, references = _snapshot(predictions, references)
@@ -40,7 +56,7 @@ class Metric:
         if predictions is None and references is None:
             predictions = references = ()
         predictions, references = _snapshot(predictions, references)
-        output = _METRICS[self.name](
+        output = self._compute(
             self._predictions + predictions, self._references + references, **options
         )
         self._predictions, self._references = [], []
@@ -50,14 +66,85 @@ class Metric:
         return len(self._predictions)
 
 
-def load(path: str, *args: Any, num_process: int = 1, **cache_options: Any) -> Metric:
-    """Options for downloads and cache files are accepted, and have nothing to do."""
-    if num_process != 1:
+class CombinedEvaluations:
+    """Several metrics that take the same rows, and give one dict."""
+
+    def __init__(
+        self, evaluation_modules: Iterable[Any] | Mapping[str, Any], force_prefix: bool = False
+    ) -> None:
+        named = evaluation_modules if isinstance(evaluation_modules, Mapping) else {}
+        self.evaluation_modules = [
+            load(one) if isinstance(one, str) else one
+            for one in (named.values() or evaluation_modules)
+        ]
+        self.evaluation_module_names = list(named) or [one.name for one in self.evaluation_modules]
+        self.force_prefix = force_prefix
+
+    def add(self, prediction: Any = None, reference: Any = None, **inputs: Any) -> None:
+        inputs = {"predictions": prediction, "references": reference, **inputs}
+        for metric in self.evaluation_modules:
+            metric.add(**_taken_by(metric, inputs))
+
+    def add_batch(self, predictions: Any = None, references: Any = None, **inputs: Any) -> None:
+        inputs = {"predictions": predictions, "references": references, **inputs}
+        for metric in self.evaluation_modules:
+            metric.add_batch(**_taken_by(metric, inputs))
+
+    def compute(self, predictions: Any = None, references: Any = None, **options: Any) -> Output:
+        """A key that two metrics share, such as `score`, gets the name of each in front."""
+        outputs = [
+            metric.compute(predictions=predictions, references=references, **options)
+            for metric in self.evaluation_modules
+        ]
+        uses = Counter(key for output in outputs for key in output)
+        return {
+            f"{prefix}_{key}" if self.force_prefix or uses[key] > 1 else key: value
+            for prefix, output in zip(self._prefixes(), outputs, strict=True)
+            for key, value in output.items()
+        }
+
+    def _prefixes(self) -> list[str]:
+        names = self.evaluation_module_names
+        return [
+            f"{name}_{names[:i].count(name)}" if names.count(name) > 1 else name
+            for i, name in enumerate(names)
+        ]
+
+
+def load(path: str, *args: Any, **options: Any) -> Any:
+    """For our four metrics, options for downloads and cache files have nothing to do."""
+    name = path.removeprefix("evaluate-metric/")
+    if name not in _METRICS:
+        return _original().load(path, *args, **options)
+    if options.get("num_process", 1) != 1:
         raise InputError(
             "num_process must be 1. Gather the predictions first, or add up the processes' "
             "parbleu.BLEU().stats(...)."
         )
-    return Metric(path.removeprefix("evaluate-metric/"))
+    return Metric(name)
+
+
+def combine(
+    evaluations: Iterable[Any] | Mapping[str, Any], force_prefix: bool = False
+) -> CombinedEvaluations:
+    """From a list or a dict of metrics or their names, ours and the real package's alike."""
+    return CombinedEvaluations(evaluations, force_prefix)
+
+
+def _original() -> Any:
+    module = require("evaluate", extra="evaluate")
+    if module.__name__ == __name__:
+        raise InputError(
+            f"This needs the real evaluate, but sys.modules has {__name__} in its place. "
+            "To speed up a program that you cannot edit, use `parbleu run`."
+        )
+    return module
+
+
+def _taken_by(metric: Any, inputs: dict[str, Any]) -> dict[str, Any]:
+    """Some metrics take more, as comet takes `sources`."""
+    names = ("predictions", "references") if isinstance(metric, Metric) else metric._feature_names()
+    return {name: inputs[name] for name in names}
 
 
 def _snapshot(predictions: Any, references: Any) -> tuple[list[Any], list[Any]]:

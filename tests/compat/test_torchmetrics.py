@@ -15,7 +15,8 @@ import pytest
 import sacrebleu
 from support import ROOT, A, X, Z, random_texts
 
-from parbleu import BLEU, InputError, InputWarning
+from parbleu import BLEU, CHRF, InputError, InputWarning
+from parbleu.core.formulas import ORDER_LIMIT
 
 torch = pytest.importorskip("torch", reason="torch is not installed")
 torchmetrics = pytest.importorskip("torchmetrics", reason="torchmetrics is not installed")
@@ -139,6 +140,24 @@ def test_a_notice_comes_once_and_bad_input_changes_nothing():
     with pytest.raises(InputError):
         metric.update([A], [A, X])
     assert metric.compute().item() == expected("bleu", [A, ""] * 3, [A, X] * 3)
+
+
+@pytest.mark.filterwarnings("ignore::parbleu.InputWarning")
+def test_nothing_that_a_model_writes_stops_it_or_enters_its_state():
+    outputs = [f"the sec@@ ret bo@@ at {n} isn’t “here” {A * 20}" for n in range(300)]
+    references = [f'the secret boat {n} isn\'t "here" {A * 20}' for n in range(300)]
+    with pytest.raises(InputError):
+        BLEU().corpus(outputs, references)
+    metric = TorchMetric()
+    for _ in range(2):
+        assert metric(outputs, references).item() == expected("bleu", outputs, references)
+    assert b"sec" not in metric.stats.numpy().tobytes()
+
+
+def test_the_widest_counts_fit_the_state():
+    metric = TorchMetric(CHRF(char_order=ORDER_LIMIT, word_order=ORDER_LIMIT))
+    for _ in range(2):
+        assert metric([f"{A} " * 20_000], [f"{A} " * 20_000]).item() == 100
 
 
 class Elsewhere(torch.Tensor):

@@ -6,22 +6,23 @@ import io
 import math
 import pickle
 import zlib
+from copy import copy
 from functools import reduce
 from operator import add
 from typing import Any
 
 from parbleu.counting.stats import Stats
 from parbleu.errors import InputError, require
+from parbleu.metrics.metric import result_of
 from parbleu.metrics.registry import MetricLike
-from parbleu.scoring.running import RunningTotal
+from parbleu.scoring.running import RunningTotal, notice_once, notices_in_training
 
 torch = require("torch", extra="torchmetrics")
 _TorchmetricsBase: Any = require("torchmetrics", extra="torchmetrics").Metric
 
 # torchmetrics copies, shares, saves and gathers tensors of a fixed shape, so the counts travel as
-# bytes in one. They take a few hundred, and a few hundred more for each kind of notice.
-_STATE_BYTES = 1 << 15
-_STATE_MODULES = ("parbleu.counting.", "parbleu.segments.findings")
+# bytes in one. BLEU's take about 400.
+_STATE_BYTES = 8192
 
 
 class TorchMetric(_TorchmetricsBase):  # type: ignore[misc]
@@ -38,37 +39,38 @@ class TorchMetric(_TorchmetricsBase):  # type: ignore[misc]
 
     def __init__(self, metric: MetricLike = None, **options: Any) -> None:
         super().__init__(**options)
-        self._total: RunningTotal[Any] = RunningTotal(metric)
-        self.metric = self._total.metric
-        self.add_state(
-            "stats", self._packed(self._total.stats, self.device), dist_reduce_fx=_summed
-        )
+        self._here: RunningTotal[Any] = RunningTotal(metric)  # this rank's rows, for the notices
+        self._noticed: set[str] = set()
+        self.metric = self._here.metric
+        self.add_state("stats", self._packed(self._here.stats, self.device), dist_reduce_fx=_summed)
 
     @property
     def higher_is_better(self) -> bool:
         return self.metric.higher_is_better
 
     def update(self, preds: Any, target: Any) -> None:
-        total = self._total_in_state()
-        total.update(preds, target)
-        self.stats = self._packed(total.stats, self.stats.device)
+        batch = RunningTotal(self.metric)
+        batch.update(preds, target)
+        self.stats = self._packed(_unpacked(self.stats)[1] + batch.stats, self.stats.device)
+        self._here.merge(batch)
 
     def compute(self) -> Any:
-        """NaN if there are no segments."""
-        total = self._total_in_state()
-        score = total.compute().score if total.stats.tally.segments else math.nan
+        """NaN if there are no segments. Nothing that a model writes makes it raise."""
+        here, (_, stats) = self._here.stats, _unpacked(self.stats)
+        stats.expect(here.settings)
+        if here.tally.segments:
+            notice_once(notices_in_training(self.metric, here, "preds"), self._noticed)
+        score = result_of(self.metric, stats).score if stats.tally.segments else math.nan
         device = self.stats.device
         dtype = torch.float32 if device.type == "mps" else torch.float64  # Apple's GPUs lack it
         return torch.tensor(score, dtype=dtype, device=device)
 
+    def reset(self) -> None:
+        super().reset()
+        self._here.reset()
+
     def extra_repr(self) -> str:
         return repr(self.metric)
-
-    def _total_in_state(self) -> RunningTotal[Any]:
-        """The state is the truth. The total is kept only to remember which notices it gave."""
-        self._total.reset()
-        self._total.stats += _unpacked(self.stats)[1]  # which refuses another metric's counts
-        return self._total
 
     def _packed(self, stats: Stats, device: Any) -> Any:
         """A collection merges for good two metrics whose states are equal after the first batch."""
@@ -81,7 +83,9 @@ def _summed(states: Any) -> Any:
 
 
 def _packed(label: int, stats: Stats, device: Any) -> Any:
-    state = bytearray(pickle.dumps((label, stats)).ljust(_STATE_BYTES, b"\0"))
+    counts = copy(stats)
+    counts.findings = {}  # which quote the text, at any length
+    state = bytearray(pickle.dumps((label, counts)).ljust(_STATE_BYTES, b"\0"))
     return torch.frombuffer(state, dtype=torch.uint8).to(device, copy=True)
 
 
@@ -95,7 +99,7 @@ class _CountsOnly(pickle.Unpickler):
     """A state can come from a checkpoint, which `torch.load` has promised will run no code."""
 
     def find_class(self, module: str, name: str) -> Any:
-        if module.startswith(_STATE_MODULES) and name.isidentifier():
+        if module.startswith("parbleu.counting.") and name.isidentifier():
             found = super().find_class(module, name)
             if isinstance(found, type) and found.__module__ == module:
                 return found

@@ -2,7 +2,8 @@
 
 usage: python benchmarks/frameworks.py [sacrebleu] [lm_eval] [mbrs]
 
-It needs parbleu, lm_eval, accelerate and mbrs in one environment, and fetches distilgpt2.
+It needs parbleu, lm_eval, accelerate and mbrs in one environment, and fetches distilgpt2. mbrs
+holds NumPy at version 1, and starts only with "setuptools<81"; lm_eval then needs "pyarrow<22".
 """
 
 from __future__ import annotations
@@ -20,8 +21,8 @@ from typing import NamedTuple
 from harness import BIN, lines, pairs, references, shown, systems, write
 
 TEST_SET = "wmt22/de-en"
-LM_EVAL_LINES = 500
-MBR_SOURCES, MBR_CANDIDATES = 8, 64
+LM_EVAL_LINES = 1000
+MBR_SOURCES, MBR_CANDIDATES = 8, 128
 # A small model can copy a draft with slips, which gives about a translation's overlap.
 PROMPT = (
     "Draft: The train leaves on nine.\nFinal: The train leaves at nine.\n\n"
@@ -74,7 +75,7 @@ def lm_eval(folder: Path) -> Iterator[Job]:
         return json.loads(max(folder.glob("results/*/results_*.json")).read_bytes())["results"]
 
     execute([BIN / "parbleu", "run", *command], newest_results)
-    yield Job(f"`lm_eval`, BLEU, chrF and TER, {LM_EVAL_LINES} answers", command, newest_results)
+    yield Job(f"`lm_eval`, BLEU, chrF and TER, {LM_EVAL_LINES:,} answers", command, newest_results)
 
 
 def mbrs(folder: Path) -> Iterator[Job]:

@@ -108,8 +108,9 @@ def test_the_manuals_recipe_for_mbrs(programs):
     command = re.search(r"^parbleu run (mbrs-decode .*)", manual, re.M)[1].split()
     write("candidates.txt", [*CANDIDATES, *lines(REFERENCE)[1:3]] * 8)
     outcome, said = programs.under_run(*command)
-    assert (outcome.status, outcome.out) == (0, programs.plain(*command).out)
-    assert (len(outcome.out.splitlines()), said.endswith("(chrF)")) == (1, True)
+    pick = programs.plain(*command).out.splitlines()[0]  # a table of its timings follows
+    assert (outcome.status, outcome.out.splitlines()[0]) == (0, pick)
+    assert said.endswith("(chrF)")
 
 
 def test_the_drop_in_combines_as_evaluate_does():

@@ -23,7 +23,7 @@ from harness import BIN, lines, pairs, references, shown, systems, write
 TEST_SET = "wmt22/de-en"
 LM_EVAL_LINES = 1000
 MBR_SOURCES, MBR_CANDIDATES = 8, 128
-# A small model can copy a draft with slips, which gives about a translation's overlap.
+# distilgpt2 scores about 1 BLEU at this. Better answers give TER more shifts to try.
 PROMPT = (
     "Draft: The train leaves on nine.\nFinal: The train leaves at nine.\n\n"
     "Draft: She has sold her old bicycle.\nFinal: She sold her old bicycle.\n\n"

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -187,6 +188,13 @@ def test_text_that_pandas_wrote_as_a_formula(score, refusal, write, engine, step
     refusal("a.xlsx", "a.xlsx:hyp: row 3", "not been calculated")
 
 
+def test_a_workbook_with_a_bad_checksum(refusal, write):
+    pd.DataFrame({"ref": R, "hyp": H}).to_excel(saved := io.BytesIO())
+    checksum = zipfile.ZipFile(saved).getinfo("xl/workbook.xml").CRC.to_bytes(4, "little")
+    write("a.xlsx", saved.getvalue().replace(checksum, bytes(4)))
+    refusal("a.xlsx", "a.xlsx cannot be read as a workbook")
+
+
 def test_a_hidden_sheet_gives_way(score, write):
     book = openpyxl.Workbook()
     for sheet, outputs in ((book.active, R), (book.create_sheet(), H)):
@@ -199,8 +207,6 @@ def test_a_hidden_sheet_gives_way(score, write):
 
 
 def test_opendocument(score, write):
-    import zipfile
-
     space = "urn:oasis:names:tc:opendocument:xmlns"
     cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     rows = [("ref", "hyp"), *zip(R, H, strict=True)]

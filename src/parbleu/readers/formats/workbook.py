@@ -43,9 +43,7 @@ def open_workbook(file: File, wanted: Wanted, notify: Notify) -> Sheet:
         names = [_named(file, book.sheet_names, wanted.sheet)] if wanted.sheet else book.sheet_names
         sheets = {name: _rows(book, name, file) for name in names}
     except calamine.CalamineError as error:
-        raise InputError(
-            f"{file.name} cannot be read as a workbook ({error}). Save it again as .xlsx or CSV."
-        ) from None
+        raise _damaged(file, error) from None
     if not any(sheets.values()):
         raise InputError(f"{file.name} is empty.")
     visible = calamine.SheetVisibleEnum.Visible
@@ -62,10 +60,20 @@ def open_workbook(file: File, wanted: Wanted, notify: Notify) -> Sheet:
         )
     if len(fits) > 1:
         notify(f"{file.name}: reading the sheet {name!r}, one of {len(fits)}.")
-    _restore_formulas(sheets[name], uncalculated(stream, name))
+    try:
+        formulas = list(uncalculated(stream, name))
+    except Exception as error:  # zipfile, zlib and lxml check more than calamine does
+        raise _damaged(file, error) from None
+    _restore_formulas(sheets[name], formulas)
     table = Sheet(file, (rows for (rows,) in in_blocks([sheets[name]], [file])), wanted, notify)
     table.sheet, table.others = wanted.sheet and name, [other for other in fits if other != name]
     return table
+
+
+def _damaged(file: File, error: Exception) -> InputError:
+    return InputError(
+        f"{file.name} cannot be read as a workbook ({error}). Save it again as .xlsx or CSV."
+    )
 
 
 def _example(file: File, sheet: str) -> str:
@@ -115,7 +123,7 @@ def _text(cell: Any, row: int) -> str:
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
-def _restore_formulas(rows: GridRows, formulas: Iterator[tuple[int, int, str]]) -> None:
+def _restore_formulas(rows: GridRows, formulas: list[tuple[int, int, str]]) -> None:
     """pandas writes any text that starts with = as a formula."""
     for row, column, formula in formulas:
         rows += [[""] * len(rows[0]) for _ in range(len(rows), row + 1)]

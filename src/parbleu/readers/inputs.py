@@ -101,7 +101,8 @@ class Inputs:
                 f"{table.file.name}: which column is the {role}? "
                 f"Name it as {table.file.path}:{sheet}COLUMN. {table.offer()}"
             )
-        if not isinstance(table, Text) and table.names[positions[0]]:
+        name = table.names[positions[0]]
+        if name and not isinstance(table, Text) and (table.own_ids, name) != ("unit", "target"):
             chosen = ", ".join(repr(table.names[position]) for position in positions)
             self._notify(f"{table.file.name}: taking {chosen} as the {role}.")
         return [Field(table, position, role) for position in positions]

@@ -61,6 +61,21 @@ def test_forward_gives_the_batch_and_compute_the_corpus(name):
     assert math.isnan(metric([], []))
 
 
+def test_a_named_variant_and_a_mean_of_sentences():
+    metrics = {"first": "bleu-1", "words": "chrf++", "mean": BLEU(aggregate="mean")}
+    collection = torchmetrics.MetricCollection({k: TorchMetric(v) for k, v in metrics.items()})
+    for batch in BATCHES:
+        collection(*batch)
+    pairs = zip(HYPOTHESES, REFERENCES, strict=True)
+    assert {name: score.item() for name, score in collection.compute().items()} == pytest.approx(
+        {
+            "first": sacrebleu.BLEU(max_ngram_order=1).corpus_score(HYPOTHESES, [REFERENCES]).score,
+            "words": sacrebleu.corpus_chrf(HYPOTHESES, [REFERENCES], word_order=2).score,
+            "mean": sum(sacrebleu.sentence_bleu(h, [r]).score for h, r in pairs) / len(HYPOTHESES),
+        }
+    )
+
+
 def test_the_tokenizer_is_the_whole_corpuss():
     rows = [("COVID-19 (2020)", "COVID-19 (2021)")] + [("今天下午去学校", "今天上午去学校")] * 12
     metric = TorchMetric()

@@ -13,6 +13,7 @@ from support import A, tricky_text
 import parbleu
 from parbleu.core.formulas import SMOOTHINGS
 from parbleu.metrics.conventions import CONVENTIONS
+from parbleu.report.escape import display_width
 
 words = st.lists(st.sampled_from(["a", "b", "A", "c.", "é", "e\u0301"]), max_size=8).map(" ".join)
 texts = st.one_of(words, words, tricky_text)
@@ -44,6 +45,8 @@ def test_the_working_gives_the_cores_counts_and_score(convention, hypothesis, re
     assert calculated == pytest.approx(
         result.score, rel=2e-3, abs=5e-5 if convention == "llamafactory" else 1e-9
     )
+    if penalty := re.search(r"^ +BP = .* = exp(\(.*\)) = ", str(explanation), re.MULTILINE):
+        assert math.exp(eval(penalty[1])) == pytest.approx(result.bp, rel=1e-3)
 
 
 def test_clipping():
@@ -105,3 +108,75 @@ def test_ids_and_empty_text():
     assert "BP = 0, since the hypothesis is empty" in str(parbleu.explain("", A))
     with pytest.raises(parbleu.InputError, match="tokens against text"):
         parbleu.explain(A.split(), [A.split(), A])
+
+
+def prose(*texts, **settings):
+    return " ".join(str(parbleu.explain(*texts, **settings)).split())
+
+
+CAT = "the cat sat on the mat", "the cat is on the mat"
+
+
+def test_what_a_first_time_reader_asks():
+    text = prose(*CAT)
+    assert "version 13a of NIST's scoring script" in text
+    assert "p4: 4-gram 0/3 0/3 0.00% 0.5/3" in text
+    assert "The individual 4-gram score is 0, though the formula uses 0.5/3" in text
+    assert "0 to 1, which NLTK and many textbooks use, that is 0.3799" in text
+    assert "though the formula" not in prose(*CAT, smooth="none")
+    assert "though the formula" not in prose(*CAT, smooth="add-k-all")
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "settings", "said"),
+    [
+        ("The cat", {"convention": "coco"}, "drops most punctuation. Case is ignored."),
+        ("the cat", {"convention": "codexglue"}, "exp(1 - (r+1)/(c+1)) = exp(1 - 7/3) = 0.2636"),
+        ("no", {"convention": "codexglue"}, "codexglue convention puts the smallest float"),
+        ("e c", {"convention": "llamafactory"}, "Hypothesis e ␣ c"),
+        ("e c", {"convention": "llamafactory"}, "divides by 1 where the hypothesis is too short"),
+        ("the cat", {"aggregate": "mean"}, "a test set gets the mean of those scores"),
+        ("no word fits here", {}, "No token matches"),
+        ("the cat</s>", {}, "control tokens, such as </s>, were removed first"),
+        ("<think>hm</think> the cat", {}, "reasoning before the answer was removed"),
+        ("<think>hm", {}, "reasoning that never ends"),
+        ("the cafe\u0301", {}, "accents were composed"),
+        ("the c@@ at", {"strip": True}, "subword pieces joined"),
+        ("the “cat”", {"plain_punctuation": True}, "quotation marks"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::parbleu.InputWarning")
+def test_settings_and_cleaning_are_explained(hypothesis, settings, said):
+    assert said in prose(hypothesis, CAT[1], **settings)
+    assert said not in prose(*CAT)
+
+
+@pytest.mark.parametrize("convention", CONVENTIONS)
+@given(words, st.lists(words, max_size=2), settings)
+def test_chinese_has_the_same_numbers_and_no_english(convention, hypothesis, others, settings):
+    texts = hypothesis, ["a b", *others]
+    english, chinese = (
+        str(parbleu.explain(*texts, convention=convention, locale=locale, **settings))
+        for locale in ("en", "zh")
+    )
+    assert re.findall(r"\d+\.\d+", chinese) == re.findall(r"\d+\.\d+", english)
+    assert not re.search(r"\b(the|is|of|and|order)\b", chinese.rpartition("\n")[0])
+    for line in chinese.splitlines()[:-1]:
+        assert display_width(line) <= 80 or " = " in line
+        assert not re.match(" *[，。；：、）]", line)
+
+
+def test_chinese_from_the_command(run):
+    printed = run("explain", "猫坐在垫子上", "-r", "猫躺在垫子上", "--locale", "zh").out
+    assert "   候选译文  猫 坐 在 垫 子 上\n             ==    == == == ==\n" in printed
+
+
+def test_a_whole_page(run):
+    printed = run("explain", "<i>猫", "-r", "猫", "--locale", "zh", "-f", "html").out
+    page = lxml.html.fromstring(printed)
+    assert printed.startswith("<!doctype html>")
+    assert page.get("lang") == "zh-Hans"
+    assert page.findtext(".//title").startswith("BLEU = ")
+    assert page.find(".//meta[@name='viewport']") is not None
+    assert "prefers-color-scheme: dark" in page.findtext(".//style")
+    assert page.find(".//i") is None

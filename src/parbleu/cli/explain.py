@@ -1,7 +1,8 @@
 """Show how one sentence gets its BLEU, n-gram by n-gram.
 
-example:
+examples:
   parbleu explain "the cat sat on the mat" -r "the cat is on the mat"
+  parbleu explain 猫坐在垫子上 -r 猫躺在垫子上 --locale zh -o page.html
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from parbleu.cli.output import json_lines
 from parbleu.cli.requests import metrics_of
 from parbleu.errors import Notify
 from parbleu.report.explanation import explain
+from parbleu.report.messages import LOCALES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,16 +30,19 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="TEXT",
         help="repeat for several",
     )
+    parser.add_argument("--locale", choices=LOCALES, default="en", help="its language: en or zh")
     options.add_metrics(parser, ["bleu"])
     options.add_output(parser, ("text", "json", "html"), decimals=False)
 
 
 def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
     metric = metrics_of(arguments, notify)[0]
-    explanation = explain(arguments.hypothesis, arguments.reference, **metric.settings)
+    explanation = explain(
+        arguments.hypothesis, arguments.reference, locale=arguments.locale, **metric.settings
+    )
     if arguments.format == "json":
         return json_lines(explanation.to_dict())
     if arguments.format == "html":
-        return ['<!doctype html>\n<meta charset="utf-8">', explanation._repr_html_()]
+        return [explanation.html()]
     is_plain = arguments.no_color or arguments.output or os.environ.get("NO_COLOR")
     return [explanation.text(color=sys.stdout.isatty() and not is_plain)]

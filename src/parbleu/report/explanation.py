@@ -1,37 +1,42 @@
-"""One sentence's BLEU, step by step: as text, or as HTML in a notebook."""
+"""One sentence's BLEU, step by step: as text, in a notebook, or as a page."""
 
 from __future__ import annotations
 
-import textwrap
+import re
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from parbleu.analysis.explanation import Mark, Working, work_out
+from parbleu.analysis.explanation import Working, work_out
 from parbleu.metrics.bleu import bleu_with
 from parbleu.report import escape
-from parbleu.report.explanation_steps import LEGEND, Figures, Sentence, Step, steps
+from parbleu.report.explanation_steps import Figures, Sentence, Step, steps
+from parbleu.report.messages import Messages
 from parbleu.report.tables import Figure, Tabular, render
-
-if TYPE_CHECKING:
-    from jinja2 import Template
 
 _WIDTH = 76
 _INDENT = "   "
 _UNDERLINES = {"matched": "=", "clipped": "~", "unmatched": " "}
 _ANSI = {"matched": "32", "clipped": "33", "title": "1"}
+# Where a line may end: after a word, or after a Chinese character and the marks that cling to it.
+_PIECE = re.compile(r"[（“]?(?:[一-鿿]|[^ 一-鿿，。；：、（）“”]*)[，。；：、）”]* *")
 
 
-def explain(hypothesis: Any, references: Any, **settings: Any) -> Explanation:
-    """Show how `sentence_bleu` reaches its score. Print it, or end a notebook's cell with it."""
-    return Explanation(work_out(bleu_with(settings), hypothesis, references))
+def explain(
+    hypothesis: Any, references: Any, *, locale: str = "en", **settings: Any
+) -> Explanation:
+    """Show how `sentence_bleu` reaches its score. Print it, or end a notebook's cell with it.
+
+    `locale` is the language of the explanation: en or zh.
+    """
+    return Explanation(work_out(bleu_with(settings), hypothesis, references), locale)
 
 
 class Explanation:
     """`hypothesis` and `references` are tokens, and `orders[n - 1]` has the n-grams' counts."""
 
-    def __init__(self, working: Working) -> None:
-        self._working = working
+    def __init__(self, working: Working, locale: str = "en") -> None:
+        self._working, self._say = working, Messages("explanation", locale)
         self.hypothesis, self.references, self.orders, self.result = working
         self.score = self.result.score
 
@@ -46,21 +51,26 @@ class Explanation:
     def text(self, color: bool = False) -> str:
         """Matches are underlined; `color` adds ANSI colours for a terminal."""
         lines = [_painted(f"BLEU = {self.score:.2f}", "title", color)]
-        for number, step in enumerate(steps(self._working), start=1):
+        for number, step in enumerate(steps(self._working, self._say), start=1):
             lines += ["", _painted(f"{number}. {step.title}", "title", color)]
             for block in filter(None, _blocks(step, color)):
                 lines += ["", *((_INDENT + line).rstrip() for line in block)]
         return "\n".join([*lines, "", escape.for_terminal(self.result.signature)])
 
+    def html(self) -> str:
+        """A whole page, which needs no other file."""
+        return str(html_parts().page(self.result, steps(self._working, self._say), self._say))
+
     def __repr__(self) -> str:
         return self.text()
 
     def _repr_html_(self) -> str:
-        return _template().render(result=self.result, steps=steps(self._working), legend=LEGEND)
+        return str(html_parts().cell(self.result, steps(self._working, self._say), self._say))
 
 
 @cache
-def _template() -> Template:
+def html_parts() -> Any:
+    """The template's macros: `page` and `cell`, and their parts, `style` and `working`."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -70,47 +80,45 @@ def _template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template("explanation.html")
+    return environment.get_template("explanation.html").module
 
 
 def _blocks(step: Step, color: bool) -> Iterator[list[str]]:
-    yield textwrap.wrap(escape.for_terminal(step.prose), _WIDTH)
-    margin = max((len(sentence.label) + 2 for sentence in step.sentences), default=0)
+    yield _paragraph(step.prose)
+    margin = max((escape.display_width(one.label) + 2 for one in step.sentences), default=0)
     yield [line for one in step.sentences for line in _sentence_lines(one, margin, color)]
-    marks = {mark for sentence in step.sentences for _, mark in sentence.tokens}
-    yield [
-        f"{_painted(_UNDERLINES[mark] * 3, mark, color)} {meaning}"
-        for mark, meaning in LEGEND.items()
-        if mark in marks
-    ]
+    yield [f"{_painted(_UNDERLINES[mark] * 3, mark, color)} {text}" for mark, text in step.legend]
     yield from (_grid_lines(grid, color) for grid in step.grids)
     yield list(step.equations)
-    yield from (textwrap.wrap(note, _WIDTH) for note in step.notes)
+    yield from map(_paragraph, step.notes)
+
+
+def _paragraph(text: str) -> list[str]:
+    pieces = _PIECE.findall(escape.for_terminal(text))
+    return ["".join(pieces[line]) for line in _lines(pieces, _WIDTH, gap=0)]
 
 
 def _sentence_lines(sentence: Sentence, margin: int, color: bool) -> Iterator[str]:
     label = sentence.label
-    for tokens in _wrapped(sentence.tokens or [("(empty)", "unmatched")], _WIDTH - margin):
+    for part in _lines([text for text, _ in sentence.tokens], _WIDTH - margin, gap=1):
+        tokens = sentence.tokens[part]
         rules = [(_UNDERLINES[mark] * escape.display_width(text), mark) for text, mark in tokens]
         for start, pieces in ((label, tokens), ("", rules)):
             line = " ".join(_painted(text, mark, color) for text, mark in pieces)
             if line.strip():
-                yield start.ljust(margin) + line
+                yield start + " " * (margin - escape.display_width(start)) + line
         label = ""
 
 
-def _wrapped(tokens: list[tuple[str, Mark]], width: int) -> list[list[tuple[str, Mark]]]:
+def _lines(pieces: list[str], width: int, gap: int) -> Iterator[slice]:
     """textwrap counts characters, and a Chinese character fills two columns."""
-    lines: list[list[tuple[str, Mark]]] = []
-    room = 0
-    for token in tokens:
-        size = escape.display_width(token[0])
-        if size > room:
-            lines.append([])
-            room = width
-        lines[-1].append(token)
-        room -= size + 1
-    return lines
+    start, room = 0, width
+    for n, size in enumerate(map(escape.display_width, pieces)):
+        if size > max(room, 0) and n > start:
+            yield slice(start, n)
+            start, room = n, width
+        room -= size + gap
+    yield slice(start, None)
 
 
 def _grid_lines(grid: Figures, color: bool) -> list[str]:

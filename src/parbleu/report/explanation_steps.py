@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
 from parbleu.analysis.explanation import Mark, Order, Token, Working, mark_tokens
-from parbleu.metrics.bleu import BLEU
+from parbleu.metrics.bleu import BLEU, BLEUResult
 from parbleu.metrics.conventions import CONVENTIONS
 from parbleu.report import escape
+from parbleu.report.messages import Messages
+from parbleu.tokenizers import without_version
 
 
 class Sentence(NamedTuple):
@@ -29,59 +32,71 @@ class Step(NamedTuple):
     title: str
     prose: str
     sentences: tuple[Sentence, ...] = ()
+    legend: tuple[tuple[Mark, str], ...] = ()
     grids: tuple[Figures, ...] = ()
     equations: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
 
-LEGEND: dict[Mark, str] = {"matched": "matches", "clipped": "repeats more than any reference does"}
-_SMOOTHINGS = {
-    "floor": "an order with no match is given {k:g} of a match",
-    "add-k": "from 2-grams up, {k:g} is added to the matches and to the total",
-    "add-k-all": "{k:g} is added to the matches and to the total of every order",
-    "exp": "the first order with no match is given 1/2 of a match, the next 1/4, and so on",
-    "exp-length": "the j-th order with no match is given ln(length) / ({k:g} * 2^j) of a match",
-    "epsilon": "1e-15 is added to the matches and 1e-9 to the total",
-}
-_REFERENCE_LENGTHS = {
-    "closest": "the closest to c; a tie goes to the shorter",
-    "shortest": "the shortest",
-    "average": "their mean",
-}
+_UNDERLINED: tuple[Mark, ...] = ("matched", "clipped")
 
 
-def steps(working: Working) -> list[Step]:
-    return [step(working) for step in (_tokens, _matches, _precisions, _penalty, _mean, _orders)]
+def steps(working: Working, say: Messages) -> list[Step]:
+    every_step = _tokens, _matches, _precisions, _penalty, _product, _orders
+    return [step(working, say) for step in every_step]
 
 
-def _tokens(working: Working) -> Step:
-    hypothesis, references, _, result = working
-    marks = mark_tokens(hypothesis, references)
-    sentences = [Sentence("Hypothesis", list(zip(map(_shown, hypothesis), marks, strict=True)))]
+def _tokens(working: Working, say: Messages) -> Step:
+    result = working.result
+    tokenizer = without_version(result.signature_fields["tok"])
+    if (key := f"tokenizer.{tokenizer}") in say:
+        cutting = say(key)
+    else:
+        cutting = say("tokens.other_tokenizer", name=tokenizer)
+    ignores_case = result.metric.lowercase or tokenizer == "ptb"
+    case = say("tokens.case_ignored" if ignores_case else "tokens.case_kept")
+    sentences = tuple(_sentences(working, say))
+    marks = {mark for sentence in sentences for _, mark in sentence.tokens}
+    return Step(
+        say("tokens.title"),
+        say("tokens.prose", cutting=cutting, case=case),
+        sentences,
+        legend=tuple((mark, say(f"mark.{mark}")) for mark in _UNDERLINED if mark in marks),
+        notes=tuple(_cleaning(result, say)),
+    )
+
+
+def _sentences(working: Working, say: Messages) -> Iterator[Sentence]:
+    def sentence(label: str, tokens: list[Token], marks: list[Mark]) -> Sentence:
+        shown = list(zip(map(_shown, tokens), marks, strict=True))
+        return Sentence(label, shown or [(say("tokens.empty"), "unmatched")])
+
+    hypothesis, references = working.hypothesis, working.references
+    yield sentence(say("tokens.hypothesis"), hypothesis, mark_tokens(hypothesis, references))
+    label = "tokens.numbered_reference" if len(references) > 1 else "tokens.reference"
     for number, tokens in enumerate(references, start=1):
         # Clipping is something that happens to the hypothesis only.
         marks = [m if m == "matched" else "unmatched" for m in mark_tokens(tokens, [hypothesis])]
-        label = f"Reference {number}" if len(references) > 1 else "Reference"
-        sentences.append(Sentence(label, list(zip(map(_shown, tokens), marks, strict=True))))
-    tokenizer = result.signature_fields["tok"]
-    how = {"given": "The tokens were given", "none": "The text is split at spaces"}.get(
-        tokenizer, f"The tokenizer is {tokenizer}"
-    )
-    case = "case is ignored" if result.metric.lowercase else "case matters"
-    prose = f"BLEU asks how much of the hypothesis is found in a reference. {how}, and {case}."
-    return Step("Cut the text into tokens", prose, sentences=tuple(sentences))
+        yield sentence(say(label, number=number), tokens, marks)
 
 
-def _matches(working: Working) -> Step:
-    return Step(
-        "Count the n-grams that match",
-        "An n-gram is a run of n tokens. Its count is clipped to its highest count in any one "
-        "reference, so repeating a good word earns nothing.",
-        grids=tuple(_ngram_grid(order) for order in working.orders if order.ngrams),
-    )
+def _cleaning(result: BLEUResult, say: Messages) -> Iterator[str]:
+    """Why the tokens may not spell the text that was given."""
+    if result.metric.strip:
+        yield say("tokens.stripped")
+    for cause in dict.fromkeys(cause for cause, _ in result.stats.findings):
+        if (key := f"cleaned.{cause}") in say:
+            yield say(key)
+    if result.metric.plain_punctuation:
+        yield say("tokens.plain_punctuation")
 
 
-def _ngram_grid(order: Order) -> Figures:
+def _matches(working: Working, say: Messages) -> Step:
+    grids = tuple(_ngram_grid(order, say) for order in working.orders if order.ngrams)
+    return Step(say("matches.title"), say("matches.prose"), grids=grids)
+
+
+def _ngram_grid(order: Order, say: Messages) -> Figures:
     rows: list[tuple[str, ...]] = []
     marks: list[Mark] = []
     for one in order.ngrams:
@@ -89,51 +104,52 @@ def _ngram_grid(order: Order) -> Figures:
         rows.append((" ".join(map(_shown, one.ngram)), *map(str, counts)))
         is_whole = one.clipped == one.in_hypothesis
         marks.append("matched" if is_whole else "clipped" if one.clipped else "unmatched")
-    rows.append(("(total)", str(order.total), "", str(order.clipped)))
-    return Figures(
-        (f"{order.n}-gram", "count", "in reference", "clipped"), rows, marks=tuple(marks)
-    )
+    rows.append((say("matches.total"), str(order.total), "", str(order.clipped)))
+    header = map(say, ("matches.count", "matches.in_reference", "matches.clipped"))
+    return Figures((f"{order.n}-gram", *header), rows, marks=tuple(marks))
 
 
-def _precisions(working: Working) -> Step:
+def _precisions(working: Working, say: Messages) -> Step:
     metric = working.result.metric
     rows: list[tuple[str, ...]] = []
-    notes: dict[str, None] = {}
     for order in working.orders:
-        reason = _why_changed(order, metric)
-        used = "left out" if not order.weight else _term(order, metric)
+        used = _term(order, metric) if order.weight else say("precisions.left_out")
         fractions = (f"{matches}/{order.total}" for matches in (order.unclipped, order.clipped))
-        rows.append((f"{order.n}-gram", *fractions, f"{order.precision:.2f}%", used))
-        if reason:
-            notes[reason] = None
+        rows.append((f"p{order.n}: {order.n}-gram", *fractions, f"{order.precision:.2f}%", used))
+    reasons = [_why_changed(order, working, say) for order in working.orders]
+    is_short = any(order.weight and not order.total for order in working.orders)
+    if is_short and CONVENTIONS[metric.convention].like_nltk:
+        reasons.append(say("precisions.at_least_one"))
+    header = (
+        *map(say, ("precisions.order", "precisions.unclipped", "matches.clipped")),
+        *map(say, ("precisions.precision", "precisions.used_as")),
+    )
     return Step(
-        "Divide, for each order's precision",
-        "Precision is clipped matches over the n-grams of the hypothesis. Single tokens show "
-        "whether the words are right; longer runs, whether they are in a fluent order.",
-        grids=(Figures(("order", "unclipped", "clipped", "precision", "used as"), rows),),
-        notes=tuple(notes),
+        say("precisions.title"),
+        say("precisions.prose"),
+        grids=(Figures(header, rows),),
+        notes=tuple(dict.fromkeys(filter(None, reasons))),
     )
 
 
-def _why_changed(order: Order, metric: BLEU) -> str | None:
+def _why_changed(order: Order, working: Working, say: Messages) -> str | None:
     """Why this order does not enter the mean as its plain precision, or why that is fatal."""
+    metric = working.result.metric
     if order.smoothed is None:
-        return (
-            "The hypothesis is too short for some orders. Effective order leaves them out, and "
-            "the others share their weight."
-        )
+        return say("precisions.too_short")
     if not order.weight:
-        return "An order with weight 0 is left out."
+        return say("precisions.no_weight")
     if order.smoothed == 0:
-        return "A precision of 0 makes the whole score 0."
-    if math.isclose(order.smoothed, order.precision):
+        is_hopeless = metric.smooth != "none" and not working.orders[0].clipped
+        return say("precisions.no_match" if is_hopeless else "precisions.fatal")
+    if math.isclose(order.smoothed, order.precision, rel_tol=1e-6):
         return None
     if order.smoothed == 100 and not order.clipped and not _added(order, metric):
-        return f"The {metric.convention} convention counts this precision of 0 as 1."
-    if metric.smooth == "none":
-        return "NLTK puts the smallest float in place of 0, so the score is all but 0."
-    rule = _SMOOTHINGS[metric.smooth].format(k=metric.smooth_value)
-    return f"Smoothing stops one 0 from making the whole score 0. Under {metric.smooth}, {rule}."
+        return say("precisions.counted_as_one", convention=metric.convention)
+    if order.smoothed < 1e-300:
+        return say("precisions.smallest_float", convention=metric.convention)
+    rule = say(f"smoothing.{metric.smooth}", k=metric.smooth_value)
+    return say("precisions.smoothed", method=metric.smooth, rule=rule)
 
 
 def _added(order: Order, metric: BLEU) -> float:
@@ -149,46 +165,46 @@ def _term(order: Order, metric: BLEU) -> str:
     return f"{matches:.6g}/{total:g}" if total and not 0 < matches < 1e-6 else f"{precision:.4g}"
 
 
-def _penalty(working: Working) -> Step:
-    result = working.result
+def _penalty(working: Working, say: Messages) -> Step:
+    result, metric = working.result, working.result.metric
     c, r = result.sys_len, result.ref_len
-    source = "the reference"
+    of_references = say("penalty.r", r=r)
     if len(working.references) > 1:
         lengths = ", ".join(str(len(tokens)) for tokens in working.references)
-        source = f"of the references' {lengths}: {_REFERENCE_LENGTHS[result.metric.ref_length]}"
+        rule = say(f"reference_length.{metric.ref_length}")
+        of_references = say("penalty.r_of_several", r=r, lengths=lengths, rule=rule)
+    notes = []
     if c >= r:
-        penalty = "BP = 1, since c >= r"
+        penalty = say("penalty.none")
+    elif CONVENTIONS[metric.convention].like_codexglue:
+        penalty = f"BP = exp(1 - (r+1)/(c+1)) = exp(1 - {r + 1:g}/{c + 1}) = {result.bp:.4g}"
+        notes.append(say("penalty.plus_one", convention=metric.convention))
     elif c:
         penalty = f"BP = exp(1 - r/c) = exp(1 - {r:g}/{c}) = {result.bp:.4g}"
     else:
-        penalty = "BP = 0, since the hypothesis is empty"
-    return Step(
-        "Penalise output that is too short",
-        "Saying little is an easy way to be precise. So a hypothesis with fewer tokens than the "
-        "reference pays a brevity penalty, BP.",
-        equations=(f"c = {c} (the hypothesis)", f"r = {r:g} ({source})", penalty),
-    )
+        penalty = say("penalty.empty")
+    equations = say("penalty.c", c=c), of_references, penalty
+    return Step(say("penalty.title"), say("penalty.prose"), equations=equations, notes=tuple(notes))
 
 
-def _mean(working: Working) -> Step:
-    result = working.result
+def _product(working: Working, say: Messages) -> Step:
+    result, metric = working.result, working.result.metric
     used = [order for order in working.orders if order.weight]
-    equations = [f"BLEU = {result.score:.2f}, since no order is left"]
-    if CONVENTIONS[result.metric.convention].needs_reference and not result.ref_len:
-        equations = [f"BLEU = {result.score:.2f}, since {result.metric.convention} stops if r = 0"]
+    equations = [say("product.no_order", score=result.score)]
+    if CONVENTIONS[metric.convention].needs_reference and not result.ref_len:
+        equations = [say("product.no_reference", score=result.score, convention=metric.convention)]
     elif used:
         names = " * ".join(f"p{order.n}{_power(order.weight)}" for order in used)
-        terms = " * ".join(f"({_term(one, result.metric)}){_power(one.weight)}" for one in used)
+        terms = " * ".join(f"({_term(one, metric)}){_power(one.weight)}" for one in used)
         equations = [
             f"BLEU = 100 * BP * {names}",
             f"     = 100 * {result.bp:.4g} * {terms}",
             f"     = {result.score:.2f}",
         ]
-    return Step(
-        "Multiply",
-        "BLEU is BP times the weighted geometric mean of the precisions.",
-        equations=tuple(equations),
-    )
+    notes = [say("product.fraction", fraction=result.score / 100)]
+    notes += [say("product.mean")] * (metric.aggregate == "mean")
+    title, prose = say("product.title"), say("product.prose")
+    return Step(title, prose, equations=tuple(equations), notes=tuple(notes))
 
 
 def _power(weight: float) -> str:
@@ -198,16 +214,21 @@ def _power(weight: float) -> str:
     return "" if fraction == 1 else f"^({fraction})"
 
 
-def _orders(working: Working) -> Step:
+def _orders(working: Working, say: Messages) -> Step:
     rows: list[tuple[str, ...]] = [
         (str(order.n), f"{order.individual:.2f}", f"{order.cumulative:.2f}")
         for order in working.orders
     ]
+    unsmoothed = [
+        say("orders.unsmoothed", n=one.n, term=_term(one, working.result.metric), total=one.total)
+        for one in working.orders
+        if one.weight and (one.smoothed or 0) > 1e-300 and not (one.clipped or one.individual)
+    ]
     return Step(
-        "Other scores from the same counts",
-        "An individual score uses one order alone, as weights (0, 1, 0, 0) do. A "
-        "cumulative score, BLEU-n, weighs the orders 1 to n equally. Both include BP.",
-        grids=(Figures(("n", "individual", "cumulative"), rows),),
+        say("orders.title"),
+        say("orders.prose"),
+        grids=(Figures(("n", say("orders.individual"), say("orders.cumulative")), rows),),
+        notes=tuple(unsmoothed[:1]),
     )
 
 
@@ -215,5 +236,5 @@ def _shown(token: Token) -> str:
     """Each token as one visible word."""
     text = escape.for_terminal(str(token))
     if text.split() != [text]:
-        return repr(token)
+        return "␣" if text == " " else repr(token)
     return text if escape.display_width(text) else f"◌{text}"

@@ -76,7 +76,8 @@ def _sentences(working: Working, say: Messages) -> Iterator[Sentence]:
     label = "tokens.numbered_reference" if len(references) > 1 else "tokens.reference"
     for number, tokens in enumerate(references, start=1):
         # Clipping is something that happens to the hypothesis only.
-        marks = [m if m == "matched" else "unmatched" for m in mark_tokens(tokens, [hypothesis])]
+        marks = mark_tokens(tokens, [hypothesis])
+        marks = ["unmatched" if mark == "clipped" else mark for mark in marks]
         yield sentence(say(label, number=number), tokens, marks)
 
 
@@ -87,7 +88,7 @@ def _cleaning(result: BLEUResult, say: Messages) -> Iterator[str]:
     for cause in dict.fromkeys(cause for cause, _ in result.stats.findings):
         if (key := f"cleaned.{cause}") in say:
             yield say(key)
-    if result.metric.plain_punctuation:
+    if result.metric.settings.get("plain_punctuation"):
         yield say("tokens.plain_punctuation")
 
 

@@ -53,6 +53,8 @@ _ON_FIRST_USE = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
+        if name in ("compat", "integrations"):
+            return import_module(f"parbleu.{name}")
         if name not in _ON_FIRST_USE:
             raise AttributeError(f"module 'parbleu' has no attribute {name!r}")
         return getattr(import_module(f"parbleu.{_ON_FIRST_USE[name]}"), name)

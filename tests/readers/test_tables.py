@@ -15,6 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from saved import as_csv, as_jsonl
 
+from parbleu.core.packed import Packed
 from parbleu.errors import InputError
 
 REFS = ["NA", "007", 'he said "no', "a, b; c"]
@@ -173,7 +174,7 @@ def test_parquet_text_stays_in_arrow_and_lines_up_with_text(read, write, kind):
     write("a.parquet", as_parquet(pa.table({"hyp": pa.array(texts, kind)})))
     result = read([write("ref", "\n".join(texts))], ["a.parquet"])
     assert result.references == result.systems == [texts]
-    assert all(isinstance(chunk.systems[0].strings, pa.Array) for chunk in result.chunks)
+    assert all(isinstance(chunk.systems[0], Packed) for chunk in result.chunks)
 
 
 def test_workbook_numbers_line_breaks_and_formula_errors(read, write):

@@ -266,7 +266,7 @@ def _bleu(
         return [0.0] * len(weights) if is_several and len(weights) > 1 else 0.0
 
     length, name, has_zero = counts[_HYP_LENGTH], smoother.name, not counts[_LAST_MATCHES]
-    if name is None or (has_zero and name == "exp-length"):  # our formula rounds that differently
+    if name is None:
         p_n: Any = list(map(Fraction, counts[BleuCounts.MATCHES], counts[BleuCounts.TOTALS]))
         p_n = smoothing(p_n, references=references, hypothesis=hypothesis, hyp_len=length)
         p_n = [p if p > 0 else 1 for p in p_n]  # NLTK passes over a zero that smoothing left

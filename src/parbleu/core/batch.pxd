@@ -23,7 +23,7 @@ cdef class Batch:
     cdef readonly uint32_t findings  # the bits of all verdicts
     cdef Py_ssize_t drifting_rows
 
-    cdef int load_sentence(self, str hypothesis, object references, int sets_aside, int signs) except -1
+    cdef int load_sentence(self, object hypothesis, object references, int sets_aside, int signs) except -1
     cpdef void clear(self)
     cdef int _begin(self, Py_ssize_t start, Py_ssize_t rows, bint is_text, int sets_aside, int signs) except -1
     cdef int gather(self) except -1 nogil

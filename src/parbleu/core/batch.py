@@ -12,10 +12,11 @@ from cython.cimports.libc.stdint import uint8_t, uint32_t
 from cython.cimports.parbleu.core import layout
 from cython.cimports.parbleu.core.cuts import Cut, Cutter, keep
 from cython.cimports.parbleu.core.drift import mark_drift
-from cython.cimports.parbleu.core.layout import PyUnicode_READ, Span, Tokens
+from cython.cimports.parbleu.core.layout import Span, Tokens
 from cython.cimports.parbleu.core.memory import Buffer
 from cython.cimports.parbleu.core.packed import Packed
-from cython.cimports.parbleu.core.scanner import next_code, span_of
+from cython.cimports.parbleu.core.scanner import span_of
+from cython.cimports.parbleu.core.utf8 import is_blank
 
 from parbleu.core.cuts import MAX_SEGMENT, too_long
 
@@ -112,11 +113,11 @@ class Batch:
             self._add_rows()
 
     def load_sentence(
-        self, hypothesis: str, references: object, sets_aside: cython.int, signs: cython.int
+        self, hypothesis: object, references: object, sets_aside: cython.int, signs: cython.int
     ) -> cython.int:
-        self._begin(0, 1, True, sets_aside, signs)
+        self._begin(0, 1, isinstance(hypothesis, str), sets_aside, signs)
         self.row = self.blanks = self.starts[0] = 0
-        self._add_span(span_of(hypothesis), False)
+        self._add_segment(hypothesis, False)
         self._add_cell(references)
         self._end_row(0)
         self.starts[1] = self.size
@@ -168,7 +169,7 @@ class Batch:
                     span[0] = cast(Packed, column).span(row)
                 elif not _borrow(layout.tuple_item(column, row), span):
                     return False
-                if n and self.skips_blank and _is_blank(span[0]):
+                if n and self.skips_blank and is_blank(span[0]):
                     return False
         for row in range(self.rows + 1):
             self.starts[row] = row * width
@@ -272,7 +273,7 @@ class Batch:
                 self._add_cell(cast(tuple, column)[self.row])
             elif self.is_text:
                 span = cast(Packed, column).span(self.row)
-                self._add_span(span, self.skips_blank and _is_blank(span))
+                self._add_span(span, self.skips_blank and is_blank(span))
             else:
                 raise BadRowError(self.first_row + self.row, "reference", "")
         return self._end_row(start)
@@ -299,7 +300,7 @@ class Batch:
         if not (self.is_text and isinstance(segment, str)):
             return self._add_tokens(segment, is_reference)
         span = span_of(cast(str, segment))
-        return self._add_span(span, is_reference and self.skips_blank and _is_blank(span))
+        return self._add_span(span, is_reference and self.skips_blank and is_blank(span))
 
     def _add_tokens(self, segment: Any, is_reference: cython.bint) -> cython.int:
         if isinstance(segment, Cut):
@@ -362,20 +363,4 @@ def _borrow(cell: pointer[PyObject], span: pointer[Span]) -> cython.bint:
         return False
     span.data, span.form = layout.data_of(cell), layout.kind_of(cell)
     span.length = layout.length_of(cell)
-    return True
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _is_blank(span: Span) -> cython.bint:
-    at: Py_ssize_t = 0
-    while at < span.length:
-        if span.form == layout.UTF8:
-            code = next_code(cast(pointer[uint8_t], span.data), span.length, cython.address(at))
-        else:
-            code, at = PyUnicode_READ(span.form, span.data, at), at + 1
-        if not layout.Py_UNICODE_ISSPACE(code):
-            return False
     return True

@@ -83,9 +83,9 @@ class Counter:
         return _as_tuple(total, width)
 
     def count_sentence(
-        self, batch: Batch, hypothesis: str, references: Any, sets_aside: int, signs: int
+        self, batch: Batch, hypothesis: Any, references: Any, sets_aside: int, signs: int
     ) -> tuple[int, ...]:
-        """The same for one row of text, with less to set up."""
+        """The same for one row, with less to set up."""
         total = cython.declare(int64_t[MAX_WIDTH])
         memset(total, 0, self.width * sizeof(int64_t))
         batch.load_sentence(hypothesis, references, sets_aside, signs)

@@ -201,7 +201,7 @@ class BleuFormula(Formula):
                 precisions[n] = halved / total
             elif self.smoothing == layout.EXP_LENGTH:
                 halved /= 2
-                precisions[n] = halved * log(length) / self.value / total
+                precisions[n] = halved / (self.value / log(length)) / total if length > 1 else 0
             else:
                 precisions[n] = DBL_MIN if self.like_nltk else 0
 

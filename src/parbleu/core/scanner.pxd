@@ -1,5 +1,4 @@
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t
 
 from parbleu.core.alphabet cimport Alphabet
 from parbleu.core.layout cimport SCRIPTS, Character, Cursor, Span, Tokens
@@ -8,7 +7,6 @@ from parbleu.core.patches cimport Patcher
 from parbleu.core.screen cimport Screen
 
 cdef Span span_of(str text) except *
-cdef uint32_t next_code(uint8_t* text, Py_ssize_t size, Py_ssize_t* at) noexcept nogil
 
 @cython.final
 cdef class Scanner:

@@ -17,6 +17,7 @@ from cython.cimports.parbleu.core.layout import Character, Cursor, PyUnicode_REA
 from cython.cimports.parbleu.core.memory import Buffer
 from cython.cimports.parbleu.core.patches import Patcher
 from cython.cimports.parbleu.core.screen import Screen
+from cython.cimports.parbleu.core.utf8 import decode, is_ascii
 
 
 def span_of(text: str) -> Span:
@@ -79,16 +80,13 @@ class Scanner:
 
     def _decode_utf8(self, span: pointer[Span]) -> cython.int:
         text, size = cast(pointer[uint8_t], span.data), span.length
-        codes = cast(pointer[uint32_t], self.code_memory.reserve(size + 1, sizeof(uint32_t)))
-        all_bits: uint8_t = 0
-        for i in range(size):
-            all_bits |= text[i]
+        codes = cast(pointer[uint32_t], self.code_memory.reserve(size + 2, sizeof(uint32_t))) + 1
         span.data = codes
-        if size and all_bits < 0x80:  # ASCII lacks only the NUL at its end
+        if size and is_ascii(text, size):  # ASCII lacks only the NUL at its end
             cast(pointer[uint8_t], memcpy(codes, text, size))[size] = 0
             span.form = layout.LATIN1
         else:
-            span.length, span.form = _decode(text, size, codes), layout.UCS4
+            span.length, span.form = decode(text, size, codes), layout.UCS4
         return 0
 
     def _split(self, span: Span) -> cython.int:
@@ -311,33 +309,3 @@ def _is_mark(byte: uint8_t) -> cython.bint:
     is_letter: cython.bint = ord("a") <= byte | 0x20 <= ord("z")
     is_digit: cython.bint = ord("0") <= byte <= ord("9")
     return ord("!") <= byte <= ord("~") and not (is_letter or is_digit)
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(-1, check=False)
-def _decode(text: pointer[uint8_t], size: Py_ssize_t, codes: pointer[uint32_t]) -> Py_ssize_t:
-    """Read Arrow's UTF-8 where it lies. Arrow has validated it; we only stay within bounds."""
-    length: Py_ssize_t = 0
-    at: Py_ssize_t = 0
-    while at < size:
-        code = next_code(text, size, cython.address(at))
-        if code > 0x10FFFF:
-            raise ValueError("The Arrow column does not hold valid UTF-8.")
-        codes[length] = code
-        length += 1
-    codes[length] = 0
-    return length
-
-
-def next_code(text: pointer[uint8_t], size: Py_ssize_t, at: pointer[Py_ssize_t]) -> uint32_t:
-    """One character of UTF-8. `at` moves past it."""
-    code: uint32_t = text[at[0]]
-    at[0] += 1
-    if code >= 0x80:
-        trailing: Py_ssize_t = 1 + (code >= 0xE0) + (code >= 0xF0)
-        code &= 0x3F >> trailing
-        for _ in range(min(trailing, size - at[0])):
-            code = code << 6 | text[at[0]] & 0x3F
-            at[0] += 1
-    return code

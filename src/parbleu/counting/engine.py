@@ -113,9 +113,12 @@ class Engine:
         return Counted(total, findings, each)
 
     def count_sentence(
-        self, hypothesis: str, references: Any, is_checked: bool = True
+        self, hypothesis: Any, references: Any, is_checked: bool = True
     ) -> tuple[Total, int] | None:
-        """The direct path of a row of text: its total and its verdict, unless it needs `count`."""
+        """The direct path of one row: its total and its verdict, unless it needs `count`.
+
+        It does not check ids for padding.
+        """
         if self._is_slow:
             return None
         counter, batch = worker = self._worker()
@@ -130,7 +133,7 @@ class Engine:
         return None if verdict & SET_ASIDE else (total, verdict)
 
     def count_plain_row(self, rows: Rows) -> tuple[Total, int] | None:
-        """The same for any one row."""
+        """The same for a row in any container, with that check."""
         if self._is_slow or (self.method.needs_text and not rows.is_text):
             return None
         total, rows_with, _ = self._batch(rows, 0, 1, None, None, self._checks)
@@ -143,8 +146,11 @@ class Engine:
 
     def total_as_given(self, rows: Rows) -> Total:
         """The same by the shortest path, for the drop-ins."""
-        if rows.size == 1 and not self._is_slow:
-            return self._batch(rows, 0, 1, None, None, _UNCHECKED)[0]
+        if rows.size == len(rows.references) == 1:
+            hypothesis, references = rows.hypotheses[0], rows.references[0][0]
+            is_its_kind = isinstance(hypothesis, str) == rows.is_text
+            if plain := is_its_kind and self.count_sentence(hypothesis, references, False):
+                return plain[0]
         return self._map(rows, None, None, _UNCHECKED)[0]
 
     def _room(self, rows: int, keep: Keep) -> Any:

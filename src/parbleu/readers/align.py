@@ -7,12 +7,11 @@ from itertools import compress
 from operator import is_not
 from typing import Any
 
-from parbleu.core.packed import Lines
 from parbleu.errors import EmptyInputError, InputError
 from parbleu.readers.cells import Cells, as_list, concatenate, to_text
 from parbleu.readers.inputs import Field
 from parbleu.readers.lengths import LengthLog
-from parbleu.readers.table import BATCH_ROWS, Block, in_blocks
+from parbleu.readers.table import BATCH_ROWS, PACKED_ROWS, Block, in_blocks
 
 
 class UnequalError(InputError):
@@ -47,10 +46,9 @@ class Stream:
         """How many rows can be taken now; 0 only at the end."""
         while self._rows_held() < self._low_water and (block := next(self._blocks, None)):
             # A block's size in bytes is bounded, so few rows in one mean long rows: hold fewer.
-            # Packed lines are not topped up at all, since joining them would copy the text.
-            self._low_water = (
-                1 if isinstance(block[0], Lines) else min(BATCH_ROWS, len(block[0])) or 1
-            )
+            # Packed cells are not topped up at all, since joining them would copy the text.
+            is_list = isinstance(block[0], list)
+            self._low_water = max(min(BATCH_ROWS, len(block[0])) * is_list, 1)
             rest = [cells[self._offset :] for cells in self._held]
             self._held, self._offset = list(map(concatenate, rest, block)), 0
         return self._rows_held()
@@ -97,7 +95,7 @@ def side_by_side(streams: Sequence[Stream]) -> Iterator[dict[Field, Cells]]:
         if not all(ready):
             raise _unequal(streams, ready, log)
         start = streams[0].taken
-        blocks = [stream.take(min(BATCH_ROWS, *ready)) for stream in streams]
+        blocks = [stream.take(min(PACKED_ROWS, *ready)) for stream in streams]
         if len(streams) > 1:
             log.add(start, [block[0] for block in blocks])
         yield {

@@ -1,4 +1,4 @@
-"""Runs of cells from one column, as lists or Arrow arrays, and what each role accepts in them."""
+"""Runs of cells from one column, as lists or packed, and what each role accepts in them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 from parbleu.errors import InputError
 
-Cells: TypeAlias = Any  # a list, Lines, or a pyarrow array of strings without nulls
+Cells: TypeAlias = Any  # a list, or Packed strings
 # A witness is read only to check that the rows of two tables belong together.
 Role: TypeAlias = Literal["reference", "system", "candidate", "source", "label", "key", "witness"]
 
@@ -30,17 +30,11 @@ def joint_label(parts: Sequence[str]) -> JointLabel:
 
 def as_list(cells: Cells) -> list[Any]:
     """The cells as a list, whether they came as one or packed."""
-    return cells if isinstance(cells, list) else list(cells.to_pylist())
+    return cells if isinstance(cells, list) else list(cells)
 
 
 def concatenate(first: Cells, second: Cells) -> Cells:
-    if not len(first):
-        return second
-    if isinstance(first, list) or isinstance(second, list):
-        return as_list(first) + as_list(second)
-    import pyarrow
-
-    return pyarrow.concat_arrays([first, second])
+    return as_list(first) + as_list(second) if len(first) else second
 
 
 def to_text(cells: Cells, role: Role, where: str, start: int) -> Cells:

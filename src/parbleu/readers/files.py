@@ -11,11 +11,13 @@ from importlib import import_module
 from itertools import chain
 from typing import Any
 
-from parbleu.core.packed import Lines
+from parbleu.core import utf8
+from parbleu.core.packed import Lines, without_cr
 from parbleu.errors import InputError
 from parbleu.readers.specs import STDIN
 
 BLOCK_BYTES = 1 << 18
+_LARGE_BLOCK = 4  # times that: for text that makes no Python object for each row
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 
 
@@ -41,6 +43,8 @@ class File:
         is_inherited = path == STDIN or path.startswith(("/dev/fd/", "/dev/stdin"))
         self.can_be_read_twice = bool(self._size) and not is_inherited
         self.fraction_read = 0.0 if self._size else None
+        self.known_size = self._size  # or as much as has come out of a pipe or an archive
+        self.takes_large_blocks, self._bytes_read = False, 0
 
     def close(self) -> None:
         if self.path != STDIN:
@@ -76,13 +80,16 @@ class File:
             block = self._next_block()
 
     def _next_block(self) -> bytes:
+        size = BLOCK_BYTES * (_LARGE_BLOCK if self.takes_large_blocks else 1)
         try:
-            # Ending at a line's end spares `packed_lines` a copy of the text.
-            block: bytes = self.stream.read(BLOCK_BYTES) + self.stream.readline(BLOCK_BYTES)
+            # Ending at a line's end spares `line_blocks` a copy of the text.
+            block: bytes = self.stream.read(size) + self.stream.readline(size)
         except Exception as error:  # gzip alone raises OSError, EOFError and zlib.error
             raise InputError(
                 f"{self.name} is damaged or cut short ({error}). Copy or write it again."
             ) from None
+        self._bytes_read += len(block)
+        self.known_size = max(self._size, self._bytes_read)
         if self._size:
             self.fraction_read = min(1.0, self._raw.tell() / self._size)
         return block
@@ -90,7 +97,7 @@ class File:
     def text(self) -> str:
         """The whole file, with LF for CRLF."""
         text = self._decode(self._decoder(), b"".join(self.blocks()), 0, is_last=True)
-        self._check_opening(text[:BLOCK_BYTES])
+        self._check_opening(text[:BLOCK_BYTES].encode(errors="replace"))
         text = text.removeprefix("\ufeff")
         return text.replace("\r\n", "\n") if "\r" in text else text
 
@@ -98,30 +105,40 @@ class File:
         return map(Lines.to_pylist, self.packed_lines())
 
     def packed_lines(self) -> Iterator[Lines]:
-        """The lines of each block, without their ends. A CR inside a line becomes a space."""
-        decoder = self._decoder()
+        return (lines for _, lines in self.line_blocks())
+
+    def line_blocks(self) -> Iterator[tuple[bytes, Lines]]:
+        """Whole lines in UTF-8, each ended by LF. A CR inside a line becomes a space."""
         count = 0
-        unfinished: list[str] = []
-        held = ""
-        for index, block in enumerate(chain(self.blocks(), [b""])):
-            may_have_cr = bool(self.encoding or held) or b"\r" in block
-            if may_have_cr and not self.encoding:  # as below, but bytes are quicker
-                block = block.replace(b"\r\n", b"\n")
-            text = held + self._decode(decoder, block, count, is_last=not block)
-            if index == 0:
-                text = text.removeprefix("\ufeff")
-                self._check_opening(text)
-            held = "\r" if text.endswith("\r") else ""  # its LF may open the next block
-            if may_have_cr and "\r" in text:
-                text = text.removesuffix("\r").replace("\r\n", "\n").replace("\r", " ")
-            unfinished.append(text)
-            if (end := text.rfind("\n")) >= 0:
-                lines = Lines("".join(filter(None, unfinished)))
-                unfinished = [text[end + 1 :]]
+        for block in self._whole_lines():
+            if not (self.encoding or utf8.is_valid(block)):
+                self._decode(self._decoder(), block, count, is_last=True)
+            block = block if count else block.removeprefix(codecs.BOM_UTF8)
+            if b"\r" in block:
+                block = without_cr(block)
+            if block:
+                block += b"" if block.endswith(b"\n") else b"\n"
+                lines = Lines(block)
                 count += len(lines)
-                yield lines
-        if last := "".join(unfinished):
-            yield Lines(last + "\n")
+                yield block, lines
+
+    def _whole_lines(self) -> Iterator[bytes]:
+        unfinished: list[bytes] = []
+        for index, block in enumerate(self._recoded() if self.encoding else self.blocks()):
+            if index == 0:
+                self._check_opening(block)
+            if end := block.rfind(b"\n") + 1:
+                yield b"".join([*filter(None, unfinished), block[:end]])
+                unfinished = []
+            unfinished.append(block[end:])
+        yield b"".join(unfinished)
+
+    def _recoded(self) -> Iterator[bytes]:
+        decoder, count = self._decoder(), 0
+        for block in chain(self.blocks(), [b""]):
+            text = self._decode(decoder, block, count, is_last=not block)
+            count += text.count("\n")
+            yield text.encode(errors="surrogatepass")
 
     def _decoder(self) -> codecs.IncrementalDecoder:
         return codecs.getincrementaldecoder(self.encoding or "utf-8")()
@@ -158,16 +175,18 @@ class File:
                 f"that needs it, as -e FILE={self.encoding}, or add -e {self.path}=utf-8"
             )
 
-    def _check_opening(self, text: str) -> None:
+    def _check_opening(self, text: bytes) -> None:
         """Refuse two kinds of file that decode without complaint, yet into the wrong lines."""
-        if self.encoding is None and "\0" in text:
-            beside_line_ends = max(text.count("\n\0"), text.count("\0\n"))
-            if 0 < beside_line_ends == text.count("\n") or text.count("\0") > 0.4 * len(text):
+        if self.encoding is None and b"\0" in text:
+            beside_line_ends = max(text.count(b"\n\0"), text.count(b"\0\n"))
+            if 0 < beside_line_ends == text.count(b"\n") or text.count(b"\0") > 0.4 * len(text):
                 raise self._wrong_encoding(1)  # UTF-16 with no byte-order mark
-        body = text.rstrip("\r\n")
+        if b"\r" not in text:
+            return
+        first, _, rest = text.rstrip(b"\r\n").partition(b"\n")
         # A table's quoted cells may hold line feeds, but its header holds no CR.
-        header = body.partition("\n")[0].rstrip("\r") if self.extension in (".csv", ".tsv") else ""
-        if "\r" in header or ("\n" not in body and body.count("\r") > ("\n" in text)):
+        is_in_header = self.extension in (".csv", ".tsv") and b"\r" in first.rstrip(b"\r")
+        if is_in_header or (not rest and first.count(b"\r") > (b"\n" in text)):
             raise InputError(
                 f"{self.name} has CR (carriage return) as its only line end. "
                 "Save it with LF or CRLF, or convert it with: tr '\\r' '\\n'"

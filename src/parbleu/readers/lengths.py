@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import accumulate
 
-from parbleu.readers.cells import Cells, as_list
+from parbleu.readers.cells import Cells
 
 _FULLY_LOGGED_ROWS = 50_000
-_SAMPLE_ROWS = 24  # of each later batch, which places a slip to within a batch
+_SAMPLE_ROWS, _SAMPLE_STEP = 24, 2000  # after those, which places a slip to within a step
 
 
 class LengthLog:
@@ -17,23 +17,18 @@ class LengthLog:
     def __init__(self, streams: int) -> None:
         self._runs: list[range] = []
         self._lengths: list[list[int]] = [[] for _ in range(streams)]
-        self._latest: Sequence[Cells] = ()  # not measured yet, since most inputs have one batch
 
     def add(self, start: int, columns: Sequence[Cells]) -> None:
-        if start >= _FULLY_LOGGED_ROWS:
-            columns = [cells[:_SAMPLE_ROWS] for cells in columns]
-        self._runs.append(range(start, start + len(columns[0])))
-        self._measure()
-        self._latest = columns
-
-    def _measure(self) -> None:
-        for lengths, cells in zip(self._lengths, self._latest, strict=False):
-            lengths += map(len, map(str, as_list(cells)))
-        self._latest = ()
+        rows = len(columns[0])
+        step, size = (rows, rows) if start < _FULLY_LOGGED_ROWS else (_SAMPLE_STEP, _SAMPLE_ROWS)
+        for at in range(0, rows, step):
+            self._runs.append(range(start + at, start + min(at + size, rows)))
+            for lengths, cells in zip(self._lengths, columns, strict=True):
+                some = cells[at : at + size]
+                lengths += map(_size, some) if isinstance(some, list) else some.sizes()
 
     def first_out_of_step(self, short: int, long: int, missing: int) -> int | None:
         """The first row that matches a later row of the long stream better than its own."""
-        self._measure()
         ours, theirs = self._lengths[short], self._lengths[long]
         scale = (sum(theirs) + 1) / (sum(ours) + 1)
         shift = missing if missing < _SAMPLE_ROWS // 2 else 1
@@ -52,3 +47,7 @@ class LengthLog:
         if best == len(totals) - 1:
             return None
         return [row for run in self._runs for row in run][best]
+
+
+def _size(cell: object) -> int:
+    return len(str(cell).encode(errors="replace"))

@@ -21,6 +21,7 @@ from parbleu.readers.names import (
 )
 
 BATCH_ROWS = 2000
+PACKED_ROWS = 16_000  # these cost no Python objects, and long runs of them spare the GIL
 SAMPLE_ROWS = 200
 
 Block: TypeAlias = list[Cells]  # the same rows of several columns

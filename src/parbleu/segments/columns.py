@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 from parbleu.core.cuts import Cutter
-from parbleu.core.packed import Lines, Utf8Strings
+from parbleu.core.packed import Packed
 from parbleu.errors import InputError
 
 _LONG_LIST = 10_000
@@ -42,24 +42,19 @@ class ArrowColumn:
     def __getitem__(self, row: int) -> Any:
         return self.strings[row].as_py()
 
-    def piece(self, start: int, stop: int, cutter: Cutter) -> Utf8Strings:
+    def piece(self, start: int, stop: int, cutter: Cutter) -> Packed:
         strings = self.strings.slice(start, stop - start)
         if hasattr(strings, "chunks"):
             strings = strings.chunk(0) if strings.num_chunks == 1 else strings.combine_chunks()
-        _, offsets, data = strings.buffers()
-        width = 8 if str(strings.type) == "large_string" else 4
-        offsets = memoryview(offsets)[strings.offset * width :][: (len(strings) + 1) * width]
-        return Utf8Strings(
-            memoryview(data or b"").cast("B"), offsets.cast("q" if width == 8 else "i")
-        )
+        return Packed.from_arrow(strings)
 
 
-Column = tuple[Any, ...] | list[Any] | Lines | IdColumn | ArrowColumn
+Column = tuple[Any, ...] | list[Any] | Packed | IdColumn | ArrowColumn
 
 
 def cells(column: Column) -> tuple[Any, ...]:
     """Every row as a Python object."""
-    if isinstance(column, (tuple, list, Lines)):
+    if isinstance(column, (tuple, list, Packed)):
         return tuple(column)
     return tuple(
         column.ids.tolist() if isinstance(column, IdColumn) else column.strings.to_pylist()
@@ -67,7 +62,7 @@ def cells(column: Column) -> tuple[Any, ...]:
 
 
 def take(column: Column, rows: Sequence[int]) -> Column:
-    if isinstance(column, (tuple, list, Lines)):
+    if isinstance(column, (tuple, list, Packed)):
         return tuple(map(column.__getitem__, rows))
     if isinstance(column, IdColumn):
         return IdColumn(column.ids[list(rows)])
@@ -95,7 +90,7 @@ def as_column(values: Any, name: str) -> Column:
         return values
     if isinstance(values, (list, tuple)):
         return tuple(values)
-    if isinstance(values, (Lines, IdColumn, ArrowColumn)):
+    if isinstance(values, (Packed, IdColumn, ArrowColumn)):
         return values
     if isinstance(values, (str, bytes)):
         raise InputError(

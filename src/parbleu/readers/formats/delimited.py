@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice, repeat
-from operator import add
+from collections.abc import Iterator, Sequence
+from io import StringIO
+from itertools import chain, islice
 
+from parbleu.core.quoting import whole_rows
 from parbleu.errors import InputError, Notify
 from parbleu.readers.files import File
+from parbleu.readers.formats import bulk
 from parbleu.readers.formats.grid import OPENING_ROWS, Grid, GridRows, filled, named_header
-from parbleu.readers.table import Wanted
+from parbleu.readers.table import Block, Wanted
 
 DELIMITERS = ",;\t|"
 _LONGEST_CELL = 1 << 28
-_ROWS_A_STEP = 64
 
 
 class Csv(Grid):
@@ -23,53 +24,81 @@ class Csv(Grid):
         "in double quotes."
     )
 
+    def __init__(self, file: File, wanted: Wanted, notify: Notify) -> None:
+        blocks = file.line_blocks()
+        first, lines = next(blocks, (b"", ()))
+        opening = list(lines[: 4 * OPENING_ROWS])
+        self.file, self._rows_parsed = file, 0
+        self._delimiter = max(DELIMITERS, key=lambda candidate: _fit(opening, candidate, wanted))
+        self._is_spaced = _is_spaced(opening, self._delimiter)
+        self._unparsed = self._in_whole_rows(chain([first], (block for block, _ in blocks)))
+        super().__init__(file, (self._rows(block) for block, _ in self._unparsed), wanted, notify)
+
+    def read(self, columns: Sequence[int]) -> Iterator[Block]:
+        if len(self.names) == 1:
+            yield from super().read(columns)
+            return
+        yield self._cells(self._opening, columns)
+        in_bulk = bulk.Attempts(self.file, not self._is_spaced)
+        for block, is_regular in self._unparsed:
+            arguments = block, is_regular, self._delimiter, self._header or self.names, columns
+            if cells := in_bulk(bulk.csv_cells, *arguments):
+                self._rows_read = self._rows_parsed = self._rows_read + len(cells[0])
+            yield cells or self._cells(self._rows(block), columns)
+
+    def _in_whole_rows(self, blocks: Iterator[bytes]) -> Iterator[tuple[bytes, bool]]:
+        """Each with whether its quotes are regular. A quoted cell may run over many blocks."""
+        held: list[bytes] = []
+        for block in blocks:
+            held.append(block)
+            if 2 * len(held[0]) > sum(map(len, held)) > len(block):
+                continue  # looking again only once it has doubled keeps the work linear
+            block = b"".join(held)
+            end, is_regular = whole_rows(block, ord(self._delimiter), self._is_spaced)
+            end = len(block) if len(block) - end > _LONGEST_CELL else end  # and so is an error
+            held = [block[end:]] if end < len(block) else []
+            if end:
+                yield block[:end], is_regular
+        if held:
+            yield b"".join(held), False
+
+    def _rows(self, block: bytes) -> GridRows:
+        lines = StringIO(block.decode(errors="surrogatepass"), newline="\n")
+        reader = csv.reader(
+            lines, delimiter=self._delimiter, skipinitialspace=self._is_spaced, strict=True
+        )
+        rows: GridRows = []
+        try:
+            rows.extend(reader)
+        except csv.Error as error:
+            raise InputError(
+                f"{self.file.name}, row {self._rows_parsed + len(rows) + 1}: a quote is out of "
+                f"place or never closed ({error}). Quote the whole cell and double the quotes "
+                'inside: "a ""b"""'
+            ) from None
+        self._rows_parsed += len(rows)
+        return rows
+
 
 def open_csv(file: File, wanted: Wanted, notify: Notify) -> Csv:
     allow_long_cells()
-    return Csv(file, _csv_rows(file, wanted), wanted, notify)
+    return Csv(file, wanted, notify)
 
 
 def allow_long_cells() -> None:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 
-def _csv_rows(file: File, wanted: Wanted) -> Iterator[GridRows]:
-    blocks = file.lines()
-    opening = next(blocks, [])
-    delimiter = max(DELIMITERS, key=lambda candidate: _fit(opening, candidate, wanted))
-    blocks_read = 0
-
-    def ended_lines() -> Iterator[Iterable[str]]:
-        nonlocal blocks_read
-        for lines in chain([opening], blocks):
-            blocks_read += 1
-            yield map(add, lines, repeat("\n"))
-
-    lines = chain.from_iterable(ended_lines())
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    start = 0
-    while True:
-        rows: GridRows = []
-        block = blocks_read
-        try:
-            while blocks_read == block:  # a chunk a block, however long its rows are
-                before = len(rows)
-                rows.extend(islice(reader, _ROWS_A_STEP))
-                if len(rows) == before:
-                    yield rows
-                    return
-        except csv.Error as error:
-            raise InputError(
-                f"{file.name}, row {start + len(rows) + 1}: a quote is out of place or never "
-                f'closed ({error}). Quote the whole cell and double the quotes inside: "a ""b"""'
-            ) from None
-        start += len(rows)
-        yield rows
+def _is_spaced(lines: list[str], delimiter: str) -> bool:
+    """Whether a space follows the delimiter, as people type it, and is no part of the cell."""
+    cells = [cell for row in csv.reader(lines, delimiter=delimiter) for cell in row[1:] if cell]
+    spaced = [cell.lstrip(" ") for cell in cells if cell[0] == " "]
+    return 2 * len(spaced) >= len(cells) or any(cell.startswith('"') for cell in spaced)
 
 
 def _fit(lines: list[str], delimiter: str, wanted: Wanted) -> tuple[int, int]:
     """How well a delimiter explains the opening: a header's width, then rows of equal width."""
-    reader = csv.reader(lines[: 4 * OPENING_ROWS], delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     rows = list(islice(reader, OPENING_ROWS))
     widths = list(map(len, rows))
     header = named_header(rows, wanted)

@@ -81,9 +81,8 @@ class Grid(Table):
         super().__init__(file, self._header or [str(n + 1) for n in range(len(first))])
         if len(self.names) > 1 and not self.names[0].strip():
             self.names[0] = "Unnamed: 0"  # what pandas calls the index that it wrote there
-        self._rows_above = 0 if header is None else header + 1
-        self._sample = opening[self._rows_above :][:SAMPLE_ROWS]
-        self._blocks = chain([opening[self._rows_above :]], blocks)
+        self._rows_read = 0 if header is None else header + 1
+        self._opening, self._blocks = opening[self._rows_read :], blocks
 
     def find(self, name: str) -> int | None:
         if name.isdecimal() and not self._has_numbers_as_names():
@@ -99,30 +98,30 @@ class Grid(Table):
         return any(name.strip().isdecimal() for name in self._header or ())
 
     def _opening_block(self, columns: Sequence[int]) -> Block:
-        rows = [row + [""] * len(self.names) for row in self._sample if filled(row)]
+        rows = [row + [""] * len(self.names) for row in self._opening[:SAMPLE_ROWS] if filled(row)]
         return [list(map(itemgetter(column), rows)) for column in columns]
 
     def read(self, columns: Sequence[int]) -> Iterator[Block]:
-        if len(self.names) == 1:
-            # With one column an empty row is an empty segment, as in a text file.
-            cells = ([row[0] for row in rows] for rows in self._even_rows())
-            for block in self.without_blank_tail(cells):
-                yield [block] * len(columns)
-            return
-        for rows in self._even_rows():
-            if not all(map(str.strip, map(itemgetter(columns[0]), rows))):
-                rows = [row for row in rows if "".join(row).strip()]
-            if self._header in rows:  # tables joined end to end repeat it
-                rows = [row for row in rows if row != self._header]
-            yield [list(map(itemgetter(column), rows)) for column in columns]
+        blocks = chain([self._opening], self._blocks)
+        if len(self.names) > 1:
+            return (self._cells(rows, columns) for rows in blocks)
+        # With one column an empty row is an empty segment, as in a text file.
+        cells = ([row[0] for row in self._even_rows(rows)] for rows in blocks)
+        return ([block] * len(columns) for block in self.without_blank_tail(cells))
 
-    def _even_rows(self) -> Iterator[GridRows]:
-        start = self._rows_above
-        for rows in self._blocks:
-            if set(map(len, rows)) != {len(self.names)}:
-                rows = [self._even(row, number) for number, row in enumerate(rows, start + 1)]
-            start += len(rows)
-            yield rows
+    def _cells(self, rows: GridRows, columns: Sequence[int]) -> Block:
+        rows = self._even_rows(rows)
+        if not all(map(str.strip, map(itemgetter(columns[0]), rows))):
+            rows = [row for row in rows if "".join(row).strip()]
+        if self._header in rows:  # tables joined end to end repeat it
+            rows = [row for row in rows if row != self._header]
+        return [list(map(itemgetter(column), rows)) for column in columns]
+
+    def _even_rows(self, rows: GridRows) -> GridRows:
+        start, self._rows_read = self._rows_read, self._rows_read + len(rows)
+        if set(map(len, rows)) == {len(self.names)}:
+            return rows
+        return [self._even(row, number) for number, row in enumerate(rows, start + 1)]
 
     def _even(self, row: list[str], number: int) -> list[str]:
         width = len(self.names)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from parbleu.core.packed import Packed
 from parbleu.errors import InputError, Notify, require
 from parbleu.readers.cells import Cells
 from parbleu.readers.files import File
 from parbleu.readers.formats.nested import Nested, Path, dig
-from parbleu.readers.table import BATCH_ROWS, SAMPLE_ROWS, Block, Wanted
+from parbleu.readers.table import PACKED_ROWS, SAMPLE_ROWS, Block, Wanted
 
 pa = require("pyarrow", extra="tables")
 pq = require("pyarrow.parquet", extra="tables")
@@ -50,7 +51,7 @@ class Parquet(Nested):
     def read(self, columns: Sequence[int]) -> Iterator[Block]:
         metadata = self._reader.metadata
         size = sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
-        rows = max(1, min(BATCH_ROWS, _CHUNK_BYTES * metadata.num_rows // max(1, size)))
+        rows = max(1, min(PACKED_ROWS, _CHUNK_BYTES * metadata.num_rows // max(1, size)))
         return self._blocks([self.paths[column] for column in columns], rows)
 
     def _blocks(self, paths: list[Path], rows: int) -> Iterator[Block]:
@@ -99,7 +100,7 @@ def _cells(array: Any, path: Path) -> Cells:
     if array.null_count or array.type not in (pa.string(), pa.large_string()):
         return array.to_pylist()
     array.validate(full=True)  # whoever reads the buffers relies on valid UTF-8
-    return array
+    return Packed.from_arrow(array)
 
 
 def _damaged(file: File, error: Exception) -> InputError:

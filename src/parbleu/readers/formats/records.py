@@ -13,6 +13,7 @@ from parbleu.core.packed import Lines
 from parbleu.errors import InputError, Notify
 from parbleu.readers.cells import Role
 from parbleu.readers.files import File
+from parbleu.readers.formats import bulk
 from parbleu.readers.formats.nested import Nested, Path, dig
 from parbleu.readers.names import is_usual, stem
 from parbleu.readers.table import SAMPLE_ROWS, Block, Wanted, in_blocks
@@ -30,7 +31,7 @@ class Records(Nested):
         self._opening = next(filter(None, blocks), [])
         if not self._opening:
             raise InputError(f"{file.name} is empty.")
-        self._blocks = chain([self._opening], blocks)
+        self._blocks = blocks
         self._notify = notify
         self._references: list[int] = []  # if they were not named, later rows may have more
         super().__init__(file, list(dict.fromkeys(chain.from_iterable(map(_paths, self._opening)))))
@@ -49,7 +50,9 @@ class Records(Nested):
     def _comes_later(self, path: Path) -> bool:
         with closing(File(self.file.path, self.file.encoding)) as file:
             is_json = file.extension == ".json"
-            blocks = _json_blocks(file, Wanted()) if is_json else _parse_lines(file)
+            blocks = (
+                _json_blocks(file, Wanted()) if is_json else _parsed(_numbered(file), file.name)
+            )
             return any(_has(records, path) for records in blocks)
 
     def usual(self, role: Role) -> list[int]:
@@ -66,13 +69,16 @@ class Records(Nested):
         return [_field(self._opening[:SAMPLE_ROWS], self.paths[column]) for column in columns]
 
     def read(self, columns: Sequence[int]) -> Iterator[Block]:
+        for records in chain([self._opening], self._blocks):
+            yield self._cells(records, columns)
+
+    def _cells(self, records: list[Any], columns: Sequence[int]) -> Block:
+        block = [_field(records, self.paths[column]) for column in columns]
         last = next((c for c in reversed(self._references) if c in columns), None)
-        for records in self._blocks:
-            block = [_field(records, self.paths[column]) for column in columns]
-            if last is not None and (late := self._late_references(records, self.paths[last])):
-                more = zip(block[columns.index(last)], *late, strict=True)
-                block[columns.index(last)] = list(map(_flat, more))
-            yield block
+        if last is not None and (late := self._late_references(records, self.paths[last])):
+            more = zip(block[columns.index(last)], *late, strict=True)
+            block[columns.index(last)] = list(map(_flat, more))
+        return block
 
     def _late_references(self, records: list[Any], known: Path) -> Block:
         """The cells of fields such as ref2, beside ref, that the first block did not have."""
@@ -89,6 +95,24 @@ class Records(Nested):
         for path in paths:
             self._notify(f"{self.file.name}: taking {'.'.join(path)!r} as a reference too.")
         return [_field(records, path) for path in paths]
+
+
+class JsonLines(Records):
+    def __init__(self, file: File, notify: Notify) -> None:
+        self._unparsed = _numbered(file)
+        super().__init__(file, _parsed(self._unparsed, file.name), notify)
+
+    def read(self, columns: Sequence[int]) -> Iterator[Block]:
+        yield self._cells(self._opening, columns)
+        paths = [self.paths[column] for column in columns]
+        known = [path[0] for path in self.paths if path] if self._references else []
+        # Late references beside a nested one would go unseen.
+        is_plain = all(paths) and all(len(self.paths[one]) == 1 for one in self._references)
+        is_plain &= all(set(map(type, cells)) == {str} for cells in self._opening_block(columns))
+        in_bulk = bulk.Attempts(self.file, is_plain)
+        for start, block, lines in self._unparsed:
+            cells = in_bulk(bulk.json_cells, block, len(lines), paths, known)
+            yield cells or self._cells(_parse_block(lines, self.file.name, start), columns)
 
 
 def _has(records: list[Any], path: Path) -> bool:
@@ -119,7 +143,7 @@ def _field(records: list[Any], path: Path) -> list[Any]:
 
 
 def open_json_lines(file: File, wanted: Wanted, notify: Notify) -> Records:
-    return Records(file, _parse_lines(file), notify)
+    return JsonLines(file, notify)
 
 
 def open_json(file: File, wanted: Wanted, notify: Notify) -> Records:
@@ -132,17 +156,22 @@ def _json_blocks(file: File, wanted: Wanted) -> Iterator[list[Any]]:
     text = file.text()
     if not text or text.isspace() or re.match(r"\s*\{[^\n]*\}\s*?\n\s*\{", text):
         # Hugging Face datasets and Spark write JSON Lines under the name .json.
-        records = _parse_block(Lines(text.removesuffix("\n") + "\n"), file.name, 0)
+        block = (text.removesuffix("\n") + "\n").encode(errors="surrogatepass")
+        records = _parse_block(Lines(block), file.name, 0)
     else:
         records = records_of(_parse(text, file.name), file.name, wanted.names)
     return (block for (block,) in in_blocks([records], [file]))
 
 
-def _parse_lines(file: File) -> Iterator[list[Any]]:
+def _numbered(file: File) -> Iterator[tuple[int, bytes, Lines]]:
     start = 0
-    for lines in file.packed_lines():
-        yield _parse_block(lines, file.name, start)
+    for block, lines in file.line_blocks():
+        yield start, block, lines
         start += len(lines)
+
+
+def _parsed(blocks: Iterator[tuple[int, bytes, Lines]], name: str) -> Iterator[list[Any]]:
+    return (_parse_block(lines, name, start) for start, _, lines in blocks)
 
 
 def _parse_block(lines: Lines, name: str, start: int) -> list[Any]:

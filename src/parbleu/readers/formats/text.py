@@ -35,6 +35,7 @@ class Text(Table):
 
     def read(self, columns: Sequence[int]) -> Iterator[Block]:
         start = 0
+        self.file.takes_large_blocks = self.fields == 1 and not self.own_ids
         for lines in self.without_blank_tail(self.file.packed_lines()):
             ids, texts = _ids_and_texts(as_list(lines)) if self.own_ids else ([], lines)
             fields = [texts] if self.fields == 1 else self._split(as_list(texts), start)

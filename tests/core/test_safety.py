@@ -144,7 +144,8 @@ def test_calls_leak_nothing():
     try:
         before = work(200)
         references_before = sys.getrefcount(A), sys.getrefcount(Z)
-        assert work(2000) - before < 2000 * 8  # under the smallest allocation a round
+        middle, after = work(1000), work(1000)  # one of Python's own tables may grow, once
+        assert min(middle - before, after - middle) < 1000 * 8  # the smallest allocation a round
         assert (sys.getrefcount(A), sys.getrefcount(Z)) == references_before
     finally:
         tracemalloc.stop()

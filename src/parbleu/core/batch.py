@@ -169,7 +169,7 @@ class Batch:
                     span[0] = cast(Packed, column).span(row)
                 elif not _borrow(layout.tuple_item(column, row), span):
                     return False
-                if n and self.skips_blank and is_blank(span[0]):
+                if n and self.skips_blank and not _opens_visibly(span) and is_blank(span[0]):
                     return False
         for row in range(self.rows + 1):
             self.starts[row] = row * width
@@ -364,3 +364,13 @@ def _borrow(cell: pointer[PyObject], span: pointer[Span]) -> cython.bint:
     span.data, span.form = layout.data_of(cell), layout.kind_of(cell)
     span.length = layout.length_of(cell)
     return True
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _opens_visibly(span: pointer[Span]) -> cython.bint:
+    """A look at one byte, which settles most text that is not UCS-2 or UCS-4."""
+    is_in_bytes: cython.bint = (span.form == layout.LATIN1) | (span.form == layout.UTF8)
+    return is_in_bytes and span.length != 0 and 0x20 < cast(pointer[uint8_t], span.data)[0] < 0x80

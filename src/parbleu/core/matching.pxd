@@ -9,7 +9,7 @@ from parbleu.core.numbering cimport Pairs, Vocabulary
 cdef class Matcher:
     cdef Vocabulary vocabulary
     cdef Pairs pairs
-    cdef Buffer token_memory, start_memory, position_memory
+    cdef Buffer token_memory, start_memory
     cdef Buffer live_memory, gram_memory, key_memory, edge_memory, clip_memory
     cdef uint32_t* tokens
     cdef Py_ssize_t* starts

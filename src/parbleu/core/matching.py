@@ -23,7 +23,7 @@ class Matcher:
 
     def __init__(self) -> None:
         self.vocabulary, self.pairs = Vocabulary(), Pairs()
-        self.token_memory, self.start_memory, self.position_memory = Buffer(), Buffer(), Buffer()
+        self.token_memory, self.start_memory = Buffer(), Buffer()
         self.live_memory, self.gram_memory, self.key_memory = Buffer(), Buffer(), Buffer()
         self.edge_memory, self.clip_memory = Buffer(), Buffer()
 
@@ -49,14 +49,14 @@ class Matcher:
         return self._match_long(order, matches)
 
     def _append(self, length: Py_ssize_t) -> pointer[uint32_t]:
-        starts = cast(
-            pointer[Py_ssize_t], self.start_memory.reserve(self.segments + 2, sizeof(Py_ssize_t))
-        )
+        if (self.segments + 2) * sizeof(Py_ssize_t) >= self.start_memory.capacity:
+            self.start_memory.reserve(self.segments + 2, sizeof(Py_ssize_t))
+        starts = cast(pointer[Py_ssize_t], self.start_memory.data)
         starts[0] = 0
         start = starts[self.segments]
-        tokens = cast(
-            pointer[uint32_t], self.token_memory.reserve(start + length + 2, sizeof(uint32_t))
-        )
+        if (start + length + 2) * sizeof(uint32_t) >= self.token_memory.capacity:
+            self.token_memory.reserve(start + length + 2, sizeof(uint32_t))
+        tokens = cast(pointer[uint32_t], self.token_memory.data)
         tokens[start + length] = tokens[start + length + 1] = 0  # a spare, to look past the last
         self.segments += 1
         starts[self.segments] = start + length + 1
@@ -65,7 +65,7 @@ class Matcher:
 
     def _match_short(self, order: cython.int, matches: pointer[int64_t]) -> cython.int:
         """With a bit for each position of the hypothesis, a set of positions is one word."""
-        positions = cast(pointer[uint64_t], self.position_memory.reserve(65, sizeof(uint64_t)))
+        positions = cython.declare(uint64_t[65])
         matched = cython.declare(uint64_t[MAX_ORDER])
         tokens, starts = self.tokens, self.starts
         memset(positions, 0, starts[1] * sizeof(uint64_t))

@@ -4,6 +4,7 @@ It knows no check itself: `segments.checks` gives it the clues to look for, and 
 """
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import cython
 from cython import Py_ssize_t, cast, pointer, sizeof
@@ -45,10 +46,11 @@ class Screen:
     def __init__(
         self, clues: Sequence[tuple[str, int]], pivots: str, judge: Callable[[int, int], int]
     ) -> None:
-        if len(clues) > 64:
+        if len(clues) > 63:
             raise ValueError("There are too many clues.")
         self.clues: Clue[64]
         self.clues_of: uint64_t[256]
+        self.at_edge: Any
         for number, (pattern, note) in enumerate(clues):
             clue: pointer[Clue] = self.clues + cast(cython.int, number)
             text = pattern.removeprefix("^").removesuffix("$")
@@ -64,19 +66,41 @@ class Screen:
                 )
             bit: uint64_t = 1 << number
             self.clues_of[clue.lowest[clue.pivot] & 255] |= bit
+            if not places:
+                self._expect_at_edge(text if clue.opens else text[::-1], clue.ends, bit)
+        for code in range(0x3001):  # space at an edge hides what is there
+            for is_end in range(2 * layout.Py_UNICODE_ISSPACE(code)):
+                self._expect_at_edge(chr(code), is_end, cast(uint64_t, 1) << 63)
         self.judge, self.verdict_memory, self.verdicts_kept = judge, Buffer(), 0
         self.verdict_memory.zeros(1 << _SLOT_BITS, sizeof(uint64_t))
+
+    def _expect_at_edge(self, inwards: str, is_end: cython.bint, bit: uint64_t) -> None:
+        outer, inner = inwards[0], inwards[1:2]
+        self.at_edge[2 * is_end][ord(outer) & 255] |= bit
+        only: cython.int = ord(inner) & 255 if inner and inner not in _WILDCARDS else -1
+        for low_byte in range(256):
+            self.at_edge[2 * is_end + 1][low_byte] |= bit * (only in (-1, low_byte))
 
     def notes_on(self, span: Span, table: pointer[Character], seen: Character) -> cython.int:
         """`table` knows every character of the span, and `seen` has all their bits."""
         start, stop = cython.declare(Py_ssize_t, 0), span.length
+        notes: cython.int = (seen >> layout.TRAIT_SHIFT & layout.TRAITS) << layout.TRAIT_NOTE_SHIFT
+        if stop > 1 and not seen & layout.PIVOT:  # nearly all text is settled by four characters
+            edges = (
+                self.at_edge[0][_code_at(span, 0) & 255] & self.at_edge[1][_code_at(span, 1) & 255]
+            )
+            edges |= (
+                self.at_edge[2][_code_at(span, stop - 1) & 255]
+                & self.at_edge[3][_code_at(span, stop - 2) & 255]
+            )
+            if not edges:
+                return notes
         while start < stop and layout.Py_UNICODE_ISSPACE(_code_at(span, start)):
             start += 1
         if start == stop:
             return layout.IS_BLANK
         while layout.Py_UNICODE_ISSPACE(_code_at(span, stop - 1)):
             stop -= 1
-        notes: cython.int = (seen >> layout.TRAIT_SHIFT & layout.TRAITS) << layout.TRAIT_NOTE_SHIFT
         notes |= self._notes_at(span, start, start, stop)
         notes |= self._notes_at(span, stop - 1, start, stop)
         if seen & layout.PIVOT:

@@ -77,7 +77,12 @@ def _closing_unless_stopped() -> Iterator[ExitStack]:
 def _local_cluster(distributed: Any, workers: int) -> Any:
     with _out_of_the_terminals_reach():
         return distributed.LocalCluster(
-            n_workers=workers, threads_per_worker=1, dashboard_address=None, silence_logs=50
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # or it still takes port 8787
+            silence_logs=50,
         )
 
 

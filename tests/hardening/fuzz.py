@@ -1,5 +1,7 @@
-"""Fuzzers for the tokenizers and the signature parser. `make fuzz` runs them under sanitizers."""
+"""Fuzzers for every parser that parbleu has of its own. `make fuzz` runs them under sanitizers."""
 
+import csv
+import io
 import sys
 import unicodedata
 import warnings
@@ -12,7 +14,9 @@ with atheris.instrument_imports(include=["parbleu", "sacrebleu"]):
     import sacrebleu
 
     import parbleu
-    from parbleu.tokenizers import Style, get_tokenizer
+    from parbleu.core import packed, quoting, utf8
+    from parbleu.segments import cleaning, rows
+    from parbleu.tokenizers import Style, get_tokenizer, ptb
 
 NAMES = ["13a", "intl", "zh", "char", "none"]
 PEERS = {
@@ -32,6 +36,12 @@ SIGNATURE_WORDS = """BLEU chrF2 TER NIST nrefs: case:lc eff:yes eff:no tok: 13a 
 exp-length add-k order: weights: reflen:average nfc:yes conv:nltk nc: nw: beta: pad: eos: norm:yes
 version: nan inf t s c case.lc tok.zh smooth."""
 SIGNATURE_PIECES = [*"||||:+.,[]-019e ", *SIGNATURE_WORDS.split()]
+TAG_WORDS = """<s> </s> <think> </think> <|im_end|> <｜x｜> [SEP] [THINK] [/THINK] __en__ eng_Latn
+>>deu<< <answer> </answer> analysis assistantfinal <|channel|> final <|message|> @@ ▁ ## Ġ ￭ </w>
+&apos; &#39; <unk> en_XX the boat"""
+TAG_PIECES = [*"   \n<>|[]_`.\ufeff", *TAG_WORDS.split()]
+CAPTION_WORDS = "n't 's can not Mr. U.S. http:// www. .com <a> &amp; The dog 555 1/2"
+CAPTION_PIECES = [*"   \n.,-'\"()<>$%@#/:;!?aB1é’“…\xad", *CAPTION_WORDS.split()]
 
 
 def draw_text(source, pieces, most):
@@ -68,6 +78,40 @@ def signatures(data):
         metric = kind.from_signature(text)
         result = metric.corpus(["a b c d"], ["a b c e"])
         assert result.score >= 0, ascii(text)
+
+
+@atheris.instrument_func
+def control_tokens(data):
+    source = atheris.FuzzedDataProvider(data)
+    output, reference = draw_text(source, TAG_PIECES, 16), draw_text(source, TAG_PIECES, 16)
+    for strip, name in (None, "auto"), (True, "yes"):
+        clean, _ = cleaning.cleaned(rows.corpus_rows([output], [reference]), [0], name)
+        expected = parbleu.CHRF(strip=False).stats(clean.hypotheses, clean.references[0]).counts
+        found = parbleu.CHRF(strip=strip).stats([output], [reference]).counts
+        assert found == expected, ascii((output, reference, strip))
+
+
+@atheris.instrument_func
+def captions(data):
+    source = atheris.FuzzedDataProvider(data)
+    texts = [draw_text(source, CAPTION_PIECES, 30) for _ in range(3)]
+    assert ptb.split_all(texts) == list(map(ptb.split, texts)), ascii(texts)
+    assert parbleu.corpus_bleu(texts, texts, convention="coco").score >= 0
+
+
+@atheris.instrument_func
+def blocks(data):
+    text = data.decode(errors="ignore")
+    assert utf8.is_valid(data) == (text.encode() == data)
+    unix = data.removesuffix(b"\r").replace(b"\r\n", b"\n").replace(b"\r", b" ")
+    assert packed.without_cr(data) == unix
+    with suppress(ValueError):  # a column of Arrow's may hold any bytes
+        parbleu.BLEU(strip=False).stats(packed.Lines(data + b"\n"), packed.Lines(data + b"\n"))
+    block = text.replace("\r", " ").encode() + b"\n"
+    end, is_regular = quoting.whole_rows(block, ord(","), False)
+    if is_regular:  # so Python's parser raises no error
+        parsed = list(csv.reader(io.StringIO(block[:end].decode(), newline="\n"), strict=True))
+        assert bool(parsed) == bool(end)
 
 
 if __name__ == "__main__":

@@ -32,9 +32,10 @@ built=$(run -c 'import parbleu.core.scanner as module; print(module.__file__)') 
 grep -q __asan_report "$built" || { echo "$built is not instrumented" >&2; exit 1; }
 
 if [ "${2:-}" = fuzz ]; then
-  for target in tokenizers signatures; do
+  for target in tokenizers signatures control_tokens captions blocks; do
     run tests/hardening/fuzz.py "$target" -max_total_time="$3" -artifact_prefix="${TMPDIR:-/tmp}/" -verbosity=0 -print_final_stats=1
   done
 else
-  run -m pytest -q --capture=sys tests/core tests/test_bleu.py tests/test_inputs.py tests/test_scale.py -k "not tensors"
+  run -m pytest -q --capture=sys tests/core tests/test_bleu.py tests/test_inputs.py tests/test_scale.py \
+    tests/test_means.py tests/test_unclean_text.py tests/readers/test_bulk.py tests/readers/test_text.py -k "not tensors"
 fi

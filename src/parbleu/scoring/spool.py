@@ -7,7 +7,7 @@ from typing import IO, Generic, TypeVar
 
 Item = TypeVar("Item")
 
-_ITEMS_IN_MEMORY = 32
+_ITEMS_IN_MEMORY = 8
 
 
 class Spool(Generic[Item]):

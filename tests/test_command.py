@@ -16,6 +16,9 @@ import pytest
 import sacrebleu
 from support import FLUENT, REFERENCE, SYSTEMS, A, X, Z, lines, peer_score, write
 
+from parbleu.cli import _parse
+from parbleu.cli.requests import metrics_of
+
 PROGRAM = [sys.executable, "-m", "parbleu"]
 
 
@@ -93,6 +96,7 @@ def test_groups_in_several_scripts_also_have_a_pooled_score(run):
     assert [row[1:4] for row in csv.reader(io.StringIO(run(*words).out))][1:] == [
         ["en", "1", "75.98"],
         ["zh", "1", "63.40"],
+        ["(mean)", "2", "69.69"],
         ["(all)", "2", f"{100 * (15 / 18 * 12 / 16 * 9 / 14 * 6 / 12) ** 0.25:.2f}"],
     ]
     assert run(*words, "-sl").out.split()[1:] == ["1,en,75.98", "2,zh,63.40"]
@@ -287,3 +291,30 @@ def test_a_signal_that_another_thread_takes_still_stops_it(tmp_path, name):
         os.kill(max(threads - {process.pid}), number)  # Linux prefers the thread that is named
         assert (process.wait(5), process.stderr.read()) == (128 + number, b"")
     assert list(tmp_path.iterdir()) == [reference]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "",
+        "-m chrf++ ter bleu-2",
+        "--weights 0,1 -s floor",
+        "--ref-length average --no-effective-order -s exp-length",
+        "-m bleu chrf --aggregate mean",
+        *(f"--convention {name}" for name in ("nltk", "coco", "codexglue", "mteval-v13a")),
+        "--convention nltk -s exp-length",
+    ],
+)
+@pytest.mark.filterwarnings("ignore::parbleu.InputWarning")
+def test_each_segments_json_is_its_results(run, flags):
+    outputs = [*lines(FLUENT), "", "boat", "the red", "今天下午我们去学校散步。"]
+    references = [*lines(REFERENCE), A, A, A, "今天下午我们去公园散步。"]
+    others = [" ".join(text.split()[:-1]) if row % 2 else "" for row, text in enumerate(references)]
+    words = "score", write("a", references), write("b", others), "-i", write("hyp", outputs)
+    words = (*words, *flags.split(), "-sl", "-f", "json")
+    expected = [
+        {"id": row, "system": "hyp", **metric.sentence(text, list(theirs)).to_dict()}
+        for row, (text, *theirs) in enumerate(zip(outputs, references, others, strict=True), 1)
+        for metric in metrics_of(_parse(words), print)
+    ]
+    assert json.loads(run(*words).out) == expected

@@ -99,8 +99,7 @@ def test_each_group_and_their_mean_in_every_format(run, form):
 
 
 @pytest.mark.parametrize("flag", ["-ci", "--paired-ar", "--paired-bs"])
-def test_scores_tests_take_groups(run, monkeypatch, flag):
-    monkeypatch.setattr("parbleu.cli.score._refuse_combinations", lambda *_: None)
+def test_scores_tests_take_groups(run, flag):
     printed = run("score", REFERENCE, "-i", *SYSTEMS, "--by", DOMAINS, flag, "-f", "json").out
     groups = {one["group"]: one["metrics"][0] for one in json.loads(printed)["groups"]}
     assert list(groups) == ["news", "recipe", "chat", "(mean)"]

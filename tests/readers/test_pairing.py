@@ -224,6 +224,7 @@ def test_groups_by_two_labels(run, write):
         ["a / x", "1", peer(H[:1], R[:1])],
         ["a / y", "1", peer(H[1:], R[1:])],
         ["b / x", "2", "100.00"],
+        ["(mean)", "4", "71.33"],
         ["(all)", "4", peer(H + R, R * 2)],
     ]
     [chunk] = open_corpus(["long.jsonl"], [], labels=["system", "pair"], notify=print).chunks()

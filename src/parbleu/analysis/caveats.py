@@ -7,16 +7,18 @@ from typing import Any
 
 from parbleu.analysis.comparison import Comparison, MetricComparison
 from parbleu.analysis.evidence import Evidence
+from parbleu.analysis.sets import listed, no_mean_for
 from parbleu.scoring.groups import MEAN
+from parbleu.scoring.standings import WHOLE
 
 ENOUGH_RUNS = 3
 
 
 def caveats(
-    comparison: Comparison, evidence: Evidence | Mapping[Any, Evidence], *, was_chosen: bool
+    comparison: Comparison, evidence: Mapping[Any, Evidence], *, was_chosen: bool
 ) -> Iterator[str]:
-    """`evidence` is of the whole, or by set. `was_chosen`: the caller left the unit open."""
-    by_set = {None: evidence} if isinstance(evidence, Evidence) else evidence
+    """`was_chosen`: the caller left the unit open."""
+    by_set = _without_the_whole(evidence)
     sets = {name: comparison.groups.get(name, comparison) for name in by_set}
 
     def where(holds: Callable[[Evidence, MetricComparison], object]) -> str:
@@ -25,7 +27,7 @@ def caveats(
             for name, one in sets.items()
             if any(holds(by_set[name], found) for found in one.metrics.values())
         ]
-        return "" if not names else f"In {_listed(names)}, the" if comparison.groups else "The"
+        return "" if not names else f"In {listed(names)}, the" if comparison.groups else "The"
 
     if lead := where(lambda _, it: it.unit == "document" and it.lacks_units):
         yield (
@@ -42,29 +44,36 @@ def caveats(
             f"{lead} rows look sorted by length or score, so single segments were resampled. If "
             "some share a document, p-values are too small: pass documents= (--documents)."
         )
-    yield from _of_missing_scores(list(sets.values()))
+    yield from of_missing_scores(evidence)
     yield from _of_runs(list(sets.values()))
     if comparison.groups:
-        averaged = comparison.groups[MEAN].systems
+        averaged, baseline = comparison.groups[MEAN].systems, comparison.plan.baseline
         if lacking := [name for name in comparison.systems if name not in averaged]:
-            yield f"There is no mean for {_listed(lacking)}: a mean needs every run on every set."
+            yield no_mean_for(lacking)
+        if baseline and (untested := [name for name in sets if baseline not in sets[name].systems]):
+            yield f"Nothing is tested in {listed(untested)}, which the baseline {baseline} lacks."
 
 
-def _of_missing_scores(sets: Sequence[Comparison]) -> Iterator[str]:
-    segments = sum(one.segments for one in sets)
+def of_missing_scores(evidence: Mapping[Any, Evidence]) -> Iterator[str]:
+    sets = _without_the_whole(evidence).values()
+    segments = sum(one.size for one in sets)
     for label in dict.fromkeys(label for one in sets for label in one.metrics):
-        compared = sum(one.metrics[label].segments for one in sets if label in one.metrics)
-        if compared < segments:
+        scored = [(one.outputs, one.metrics[label]) for one in sets if label in one.metrics]
+        if (compared := sum(measured.segments for _, measured in scored)) < segments:
             yield (
                 f"{label} is compared on the {compared:,} of {segments:,} segments that have a "
                 "score for every system."
             )
-        tested = [one for one in sets if label in one.metrics]
         left = (
-            name for one in tested for name in one.systems if name not in one.metrics[label].systems
+            name for names, measured in scored for name in names if name not in measured.entries
         )
         if names := list(dict.fromkeys(left)):
-            yield f"{label} leaves out {_listed(names)} where all their scores are missing."
+            yield f"{label} leaves out {listed(names)} where all their scores are missing."
+
+
+def _without_the_whole(sets: Mapping[Any, Evidence]) -> Mapping[Any, Evidence]:
+    """Unless it is all there is."""
+    return {name: one for name, one in sets.items() if name is not WHOLE} or sets
 
 
 def _of_runs(sets: Sequence[Comparison]) -> Iterator[str]:
@@ -75,12 +84,7 @@ def _of_runs(sets: Sequence[Comparison]) -> Iterator[str]:
         few := list(dict.fromkeys(name for name, it in scores if len(it.runs) < ENOUGH_RUNS))
     ):
         yield (
-            f"Too few runs to tell how much training varies: {_listed(few)} "
+            f"Too few runs to tell how much training varies: {listed(few)} "
             f"{'has' if len(few) == 1 else 'have'} under {ENOUGH_RUNS}. Train more before you "
             "trust these tests."
         )
-
-
-def _listed(names: Sequence[Any]) -> str:
-    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-    return ", ".join(map(str, names[:3])) + more

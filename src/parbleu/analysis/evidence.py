@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from parbleu.analysis.given import FixedPoint, GivenMetric, as_numbers
 from parbleu.analysis.plan import MAX_SETS
 from parbleu.analysis.resampling import Counts, Sums, compact
+from parbleu.analysis.sets import named_in
 from parbleu.counting.chooser import Choice
 from parbleu.counting.ngrams import Scores
 from parbleu.counting.tally import TALLY_SIZE
@@ -21,9 +22,9 @@ from parbleu.metrics.results import Result
 from parbleu.metrics.scorer import Scorer
 from parbleu.metrics.signature import Signature
 from parbleu.scoring.scoreboard import Scoreboard, Scored, filled
+from parbleu.scoring.standings import WHOLE
 from parbleu.segments.chunks import Chunk, GivenScores, Source, each_given
 
-Conclude = Callable[[Scoreboard], Sequence[Scored]]  # gives the notices, and returns the results
 Positions = NDArray[np.intp]
 
 _TIE = 1e-10  # differences this close are equal but for rounding
@@ -60,6 +61,7 @@ class Evidence(NamedTuple):
     unscored: Sequence[str] = ()  # the specs for which no row has every output's score
     documents: Positions | None = None  # for each row, a place in `document_ids`
     document_ids: Sequence[str] = ()  # sorted
+    outputs: Sequence[str] = ()  # with those that have no scores at all
 
 
 class _Numbering:
@@ -115,9 +117,12 @@ def _column(parts: list[GivenScores], metric: str, system: str) -> Scores:
 
 
 def gather(
-    source: Source, metrics: Sequence[Metric[Any]], conclude: Conclude, shown: Sequence[str] = ()
-) -> tuple[Evidence, dict[Any, Evidence]]:
-    """Of the whole, and of each group. `shown` is what notices call the outputs."""
+    source: Source,
+    metrics: Sequence[Metric[Any]] = (),
+    review: Callable[[Scoreboard], None] = lambda _: None,
+    name: Any = None,
+) -> dict[Any, Evidence]:
+    """Of the whole, and of each group. `review` gives the notices, which name the set."""
     sidelines, outputs = _Sidelines(), source.names.systems
 
     def chunks() -> Iterator[Chunk]:
@@ -125,9 +130,9 @@ def gather(
 
     scored: Sequence[Scored] = ()
     if metrics:
-        names = source.names._replace(systems=shown or outputs)
-        board = filled(metrics, source._replace(names=names, chunks=chunks), _segment_counts)
-        scored = conclude(board)
+        board = filled(metrics, named_in(source, name)._replace(chunks=chunks), _segment_counts)
+        scored = board.results()
+        review(board)
     else:
         for _ in chunks():
             pass
@@ -144,13 +149,41 @@ def gather(
         for spec, columns in scores.items():
             if given := _given(spec, {name: values[rows] for name, values in columns.items()}):
                 measured[spec] = given
-        part = Evidence(size if key[0] else len(rows), measured, [*scores.keys() - measured.keys()])
+        unscored = [spec for spec in scores if spec not in measured]
+        part = Evidence(size if key[0] else len(rows), measured, unscored, outputs=outputs)
         return part if documents is None else _with_documents(part, documents[rows], ids)
 
-    _refuse_clashes(_labels(metrics), scores)
+    refuse_clashes(_labels(metrics), scores)
     whole = evidence((True, None), _kept(board, by_group=False) if metrics else [], slice(None))
     counts = _kept(board, by_group=True) if metrics and members else []
-    return whole, {label: evidence((False, label), counts, rows) for label, rows in members.items()}
+    groups = {label: evidence((False, label), counts, rows) for label, rows in members.items()}
+    return {WHOLE: whole, **groups}
+
+
+def with_directions(sets: Mapping[Any, Evidence]) -> dict[Any, Evidence]:
+    """Settle from all the sets together whether given scores are negated errors."""
+    totals: dict[str, float] = {}
+    for spec, one in (item for it in sets.values() for item in it.metrics.items()):
+        if isinstance(one.metric, GivenMetric):
+            totals[spec] = totals.get(spec, 0) + sum(entry.score for entry in one.entries.values())
+    if unscored := [spec for it in sets.values() for spec in it.unscored if spec not in totals]:
+        raise InputError(
+            f"No segment has a {unscored[0]} score for every system, and only those can be "
+            "compared. Add the scores, or compare fewer systems at a time."
+        )
+    given = {spec: GivenMetric.named(spec, total < 0) for spec, total in totals.items()}
+
+    def directed(evidence: Evidence) -> Evidence:
+        metrics = {label: one for label, one in evidence.metrics.items() if label not in given}
+        for spec, named in given.items():
+            if (one := evidence.metrics.get(spec)) and isinstance(one.metric, GivenMetric):
+                metrics[named.name] = one._replace(
+                    metric=named._replace(point=one.metric.point),
+                    signature=Signature(better="higher" if named.higher_is_better else "lower"),
+                )
+        return evidence._replace(metrics=metrics)
+
+    return {name: directed(evidence) for name, evidence in sets.items()}
 
 
 def _size(scored: Sequence[Scored], scores: GivenScores) -> int:
@@ -227,7 +260,7 @@ def _labels(metrics: Sequence[Any]) -> list[str]:
     return [name if use == 1 else f"{name} ({use})" for name, use in zip(names, uses, strict=True)]
 
 
-def _refuse_clashes(labels: list[str], scores: GivenScores) -> None:
+def refuse_clashes(labels: list[str], scores: Iterable[str]) -> None:
     taken = {label.lower() for label in labels}
     for name in (GivenMetric.named(spec).name for spec in scores):
         if name.lower() in taken:

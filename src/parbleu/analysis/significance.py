@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from parbleu.analysis.comparison import Comparison
 from parbleu.analysis.given import as_numbers
 from parbleu.analysis.plan import SEED, Systems, Testing
-from parbleu.analysis.study import Study, about_set
-from parbleu.errors import InputError, warn
+from parbleu.analysis.sets import SetSource, about_set
+from parbleu.analysis.study import Study
+from parbleu.errors import InputError, Notify, warn
 from parbleu.metrics.registry import MetricLike, as_metrics
 from parbleu.scoring.groups import as_labels
-from parbleu.scoring.scoreboard import Scoreboard, Scored
-from parbleu.segments.checks import deliver
 from parbleu.segments.chunks import GivenScores, Source, each_given, in_memory
 
 _SYSTEMS = (
@@ -78,14 +78,14 @@ def compare(
     if chosen and (references is None or not outputs):
         raise InputError(f"{chosen[0].name} needs systems and references. Without, pass scores=.")
     testing = Testing(test, baseline, seed, resamples, trials, unit, level, _runs(runs))
-    study, outputs = Study(chosen, testing, warn, _conclude), outputs if chosen else {}
+    study, outputs = Study(chosen, testing, warn), outputs if chosen else {}
     first = references if chosen else next(iter(next(iter(given.values())).values()))
     if not isinstance(first, Mapping):
         return study.of_source(_source(outputs, references, documents, given, groups))
     if groups is not None:
         raise InputError("The input is divided into sets already. Leave out groups.")
     sets = _sets(outputs, references if chosen else None, documents, given)
-    return study.of_sets(sets, order=list(outputs))
+    return study.of_sets(list(sets), order=list(outputs))
 
 
 def named_outputs(systems: Any, usage: str = _SYSTEMS) -> dict[str, Any]:
@@ -100,12 +100,6 @@ def named_outputs(systems: Any, usage: str = _SYSTEMS) -> dict[str, Any]:
     if len(outputs) < len(items):
         raise InputError("Two systems have the same name. Give each its own.")
     return outputs
-
-
-def _conclude(board: Scoreboard) -> Sequence[Scored]:
-    scored = board.results()
-    deliver(board.notices(), warn)
-    return scored
 
 
 def _given_scores(scores: Any, outputs: Mapping[str, Any]) -> GivenScores:
@@ -153,7 +147,7 @@ def _numbers(metric: str, system: str, values: Any) -> Any:
 
 def _sets(
     outputs: Mapping[str, Any], references: Any, documents: Any, given: GivenScores
-) -> Iterator[tuple[Any, Source]]:
+) -> Iterator[SetSource]:
     columns = {f"The system {name!r}": column for name, column in outputs.items()}
     for metric, by_system in given.items():
         columns |= {f"{metric} for {name!r}": column for name, column in by_system.items()}
@@ -176,7 +170,11 @@ def _sets(
             source = _source(present, theirs, documents.get(name), scores, None)
         except InputError as error:
             raise about_set(error, name) from None
-        yield name, source
+        yield SetSource(name, partial(_as_it_is, source))
+
+
+def _as_it_is(source: Source, _: Notify) -> Source:
+    return source
 
 
 def _in_set(columns: Mapping[str, Any], name: Any) -> dict[str, Any]:

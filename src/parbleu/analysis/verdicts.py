@@ -9,12 +9,11 @@ import numpy as np
 
 from parbleu.analysis.comparison import MetricComparison, Pair, SystemScore, best_first
 from parbleu.analysis.contests import Contest, MeanContest
-from parbleu.analysis.given import GivenMetric
 from parbleu.analysis.plan import OVER_RUNS, Plan, smallest_p
 from parbleu.analysis.uncertainty import Estimate, RunSpread, run_spread
 from parbleu.counting.ngrams import Scores
 from parbleu.metrics.signature import Signature
-from parbleu.scoring.groups import macro_average
+from parbleu.scoring.groups import common_signature, macro_average
 
 
 class _Estimates:
@@ -122,14 +121,7 @@ def _pairs(
 def _signature(
     sets: Sequence[Contest], systems: Mapping[str, SystemScore], plan: Plan, unit: str, level: str
 ) -> Signature:
-    """Where sets differ in a field, it lists their values."""
-    signatures = [one.measured.signature.spelled() for one in sets]
-    values: dict[str, list[str]] = {}
-    for key, _, value in (field.partition(":") for one in signatures for field in one):
-        values.setdefault(key, []).append(value)
-    fields = Signature({key: _either(some) for key, some in values.items()})
-    if isinstance(metric := sets[0].measured.metric, GivenMetric):
-        fields["better"] = "higher" if metric.higher_is_better else "lower"
+    fields = common_signature(one.measured.signature for one in sets)
     runs = {len(one.runs) or 1 for one in systems.values()}
     return fields.extended(
         level=level if level != "segment" else None,

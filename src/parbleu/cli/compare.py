@@ -4,7 +4,8 @@ examples:
   parbleu compare reference.txt -i systems/*.txt
   parbleu compare reference.txt -i systems/*.txt -m bleu chrf ter -f latex
   parbleu compare reference.txt -i systems/*.txt --source source.txt --html report.html
-  parbleu compare reference.txt -i systems/*.txt --by domains.txt
+  parbleu compare 'ref/{set}.txt' -i 'out/{system}/{set}.txt' --documents 'docs/{set}.txt'
+  parbleu compare --scores 'comet=comet/{system}.txt'
   parbleu compare reference.txt -i old.txt new.txt --baseline old.txt --fail-if-worse
 """
 
@@ -15,7 +16,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 
 from parbleu.analysis.comparison import Comparison
-from parbleu.analysis.plan import SEED, TESTS, UNITS, Testing
+from parbleu.analysis.plan import SEED, TESTS, Testing
 from parbleu.analysis.regressions import Regression, regressions
 from parbleu.cli import options, output
 from parbleu.cli.progress import Progress
@@ -25,24 +26,23 @@ from parbleu.jobs.compare import compare
 from parbleu.jobs.request import Listener, Request
 from parbleu.metrics.registry import additive_names
 from parbleu.metrics.signature import Signature
-from parbleu.report.comparison import comparison_tables, parts_of, shown_p
-from parbleu.report.tables import render
+from parbleu.report.comparison import comparison_tables, interval_lines, shown_p
+from parbleu.report.tables import render_all
 
 WORSE = 3  # the exit status of --fail-if-worse
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    leading = "-i --by --documents --scores --baseline --fail-if-worse --html -m -f -o"
+    options.lead_with(parser, "REF... -i HYP...", f"references {leading}")
     options.add_inputs(parser)
-    add = parser.add_argument_group("comparison").add_argument
+    add, flag = options.adders(parser, "comparison")
+    options.add_resampling(add)
+    flag("--fail-if-worse", help=f"exit {WORSE} if a system is significantly worse than --baseline")
     add("--test", choices=TESTS, help="default: ar, approximate randomisation")
-    add("--unit", choices=UNITS, help="to resample (default: documents if known, else blocks)")
-    add("--baseline", metavar="NAME", help="test only the pairs with this system, or input")
-    add(
-        "--fail-if-worse", action="store_true", help=f"exit {WORSE} if one is worse than --baseline"
-    )
     add("--resamples", type=int, metavar="N", help="of the bootstrap (default: 1,000 or more)")
     add("--trials", type=int, metavar="N", help="of randomisation (default: 10,000 or more)")
-    add("--seed", type=int, help="default: 12345")
+    add("--seed", type=int, metavar="N", help="default: 12345")
     add("--html", metavar="FILE", help="write a report that opens offline")
     add("--source", metavar="SRC", help="the source text, for the report")
     options.add_metrics(parser, additive_names())
@@ -59,14 +59,10 @@ def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
         raise InputError("-o and --html name the same file. Give each its own.")
     request, signed = request_of(arguments, notify), signed_fields(arguments)
     test = arguments.test or ("bootstrap" if "adjust" in signed and "ar" not in signed else "ar")
-    testing = _testing(arguments, test, arguments.resamples, arguments.trials)
+    testing = _testing(request, arguments, test, arguments.resamples, arguments.trials)
     with Progress(arguments) as progress:
-        comparison, page = compare(
-            request,
-            testing._replace(baseline=arguments.baseline),
-            Listener(notify, progress.update),
-            with_report=bool(arguments.html),
-        )
+        listener = Listener(notify, progress.update)
+        comparison, page = compare(request, testing, listener, with_report=bool(arguments.html))
     worse = regressions(comparison) if arguments.fail_if_worse else []
     if page:
         output.write([page], arguments.html)
@@ -83,22 +79,22 @@ def against_first(request: Request, arguments: Namespace, notify: Notify) -> Ite
         raise InputError("Choose one of --paired-bs and --paired-ar.")
     test = "bootstrap" if arguments.paired_bs else "ar" if arguments.paired_ar else None
     resamples = arguments.paired_bs_n if arguments.paired_bs else arguments.confidence_n
-    testing = _testing(arguments, test, resamples, arguments.paired_ar_n if test == "ar" else None)
+    trials = arguments.paired_ar_n if test == "ar" else None
+    testing = _testing(request, arguments, test, resamples, trials)
     with Progress(arguments) as progress:
         listener = Listener(notify, progress.update)
         comparison, _ = compare(request, testing, listener, against_first=bool(test))
     if arguments.score_only and not test:
-        return (
-            f"{one.score:.{arguments.width}f} ± {one.half_width:.{arguments.width}f}" if one else ""
-            for name in comparison.systems
-            for part in parts_of(comparison).values()
-            for one in (metric.systems.get(name) for metric in part.metrics.values())
-        )
+        return interval_lines(comparison, arguments.width)
     return _lines(comparison, arguments)
 
 
 def _testing(
-    arguments: Namespace, test: str | None, resamples: int | None, trials: int | None
+    request: Request,
+    arguments: Namespace,
+    test: str | None,
+    resamples: int | None,
+    trials: int | None,
 ) -> Testing:
     """What the flags leave open comes from --signature, if that has it."""
     signed = {
@@ -108,11 +104,12 @@ def _testing(
     }
     return Testing(
         test,
+        arguments.baseline if test else None,
         seed=signed.get("seed", SEED) if arguments.seed is None else arguments.seed,
         resamples=signed.get("bs") if resamples is None else resamples,
         trials=signed.get("ar") if trials is None and test == "ar" else trials,
-        unit=vars(arguments).get("unit") or _signed_unit(arguments),
-        level=signed_fields(arguments).get("level", "segment"),
+        unit=arguments.unit or _signed_unit(arguments),
+        level=request.level,
     )
 
 
@@ -136,8 +133,6 @@ def _worded(worse: list[Regression], width: int) -> str:
 
 def _lines(comparison: Comparison, arguments: Namespace) -> Iterator[str]:
     if arguments.format == "json":
-        yield from output.json_lines(comparison.to_dict())
-        return
-    for n, table in enumerate(comparison_tables(comparison, arguments.format, arguments.width)):
-        yield from [""] * bool(n)
-        yield from render(table, arguments.format, arguments.width)
+        return output.json_lines(comparison.to_dict())
+    tables = comparison_tables(comparison, arguments.format, arguments.width)
+    return render_all(tables, arguments.format, arguments.width)

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from parbleu.errors import InputError
 from parbleu.readers.files import COMPRESSIONS
-from parbleu.readers.specs import STDIN, expanded, split_spec
+from parbleu.readers.specs import STDIN, as_wildcards, expanded, split_spec
 
 _EXTENSIONS = {
     "json": ".json",
@@ -68,7 +68,7 @@ def refuse_overwriting(path: str | None, inputs: Iterable[str | None]) -> None:
 
 def _is_read(path: str, spec: str) -> bool:
     try:
-        sources = [split_spec(match)[0] for match in expanded([spec])]
+        sources = [split_spec(match)[0] for match in expanded([as_wildcards(spec)])]
         statuses = [os.fstat(0) if source == STDIN else os.stat(source) for source in sources]
     except (OSError, InputError):  # the name of a column, or a fault for the reader to report
         return False

@@ -10,7 +10,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib import import_module
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TextIO
 
 from parbleu.cli.destination import format_for, inherited, refuse_unwritable
@@ -101,14 +101,15 @@ def json_lines(value: Any) -> Iterator[str]:
     """An iterator is written as a list, an item a line, without being held."""
     import json
 
-    if not isinstance(value, Iterator):
-        yield json.dumps(value, indent=2)
-        return
-    opening = "["
-    for item in value:
-        yield opening + json.dumps(item)
-        opening = ","
-    yield "[]" if opening == "[" else "]"
+    if isinstance(value, Iterator):
+        return json_list(map(json.dumps, value))
+    return iter([json.dumps(value, indent=2)])
+
+
+def json_list(items: Iterator[str]) -> Iterator[str]:
+    """Of items that are JSON already."""
+    first = next(items, None)
+    return iter(["[]"]) if first is None else chain([f"[{first}"], map(",".__add__, items), "]")
 
 
 def _create(path: str, name: str, mode: str) -> Any:

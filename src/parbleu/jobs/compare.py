@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 from parbleu.analysis.comparison import Comparison
-from parbleu.analysis.plan import Testing, check, systems_of
+from parbleu.analysis.plan import Testing, check
+from parbleu.analysis.sets import SetSource
 from parbleu.analysis.study import Study
-from parbleu.errors import InputError
-from parbleu.jobs.request import Listener, Request, conclude, open_source
-from parbleu.segments.chunks import held
+from parbleu.errors import InputError, Notify
+from parbleu.jobs.request import Files, Listener, Request, notices_of, open_source
+from parbleu.readers.specs import expanded
+from parbleu.segments.chunks import Source, by_label, held
 from parbleu.segments.rows import References
+
+HeldSets = dict[Any, Source]  # by the set's name, or under None if there is only the one input
 
 
 def compare(
@@ -23,47 +29,77 @@ def compare(
     with_report: bool = False,
 ) -> tuple[Comparison, str | None]:
     """The comparison, and its page of HTML if that is wanted. Only then is the text held."""
-    check(testing)
-    source = open_source(request.files, listener)
-    systems = list(systems_of(source.names.systems, testing.runs))
-    if against_first:
-        if len(systems) < 2:
-            raise InputError("A paired test needs two systems or more: -i BASELINE OTHER...")
-        testing = testing._replace(baseline=systems[0])
-    elif testing.baseline is not None:
-        testing = testing._replace(
-            baseline=_named(testing.baseline, systems, request.files.systems)
-        )
-    study = study_for(request, testing, listener)
     if not with_report:
-        return study.of_source(source), None
-    from parbleu.report.html import render_report
-
-    source, text = held(study.at_level(source))
-    comparison = study.of_source(source)
-    return comparison, render_report(
-        comparison,
-        dict(zip(source.names.systems, text.systems, strict=True)),
-        References.from_streams(text.references),
-        sources=text.sources,
-        labels=text.labels,
-        ids=text.ids if source.names.row != "line" else None,
-    )
+        return _compared(request, testing, listener, against_first, None), None
+    texts: HeldSets = {}
+    comparison = _compared(request, testing, listener, against_first, texts)
+    return comparison, _report(comparison, texts.get(None, texts))
 
 
-def study_for(request: Request, testing: Testing, listener: Listener) -> Study:
-    return Study(
-        request.metrics, testing, listener.notify, lambda board: conclude(board, request, listener)
-    )
+def _compared(
+    request: Request,
+    testing: Testing,
+    listener: Listener,
+    against_first: bool,
+    texts: HeldSets | None,
+) -> Comparison:
+    """It fills `texts`, if that is given."""
+    check(testing)
+    notices = partial(notices_of, request=request)
+    study = Study(request.metrics, testing, listener.notify, notices, request.threads)
+
+    def against(systems: Sequence[str]) -> Study:
+        baseline = _baseline(testing.baseline, against_first, systems, request.files)
+        return study._replace(testing=testing._replace(baseline=baseline))
+
+    def kept(name: Any, source: Source, notify: Notify) -> Source:
+        if texts is not None:
+            source, _ = held(study.at_level(source, notify))
+            texts.update((name is not None and by_label(source)) or {name: source})
+        return source
+
+    def keeping(one: SetSource) -> SetSource:
+        return one._replace(open=lambda notify: kept(one.name, one.open(notify), notify))
+
+    if request.files.is_one_source:
+        source = open_source(request.files, listener)
+        return against(source.names.systems).of_source(kept(None, source, listener.notify))
+    from parbleu.jobs.sets import open_sets
+
+    sources, order = open_sets(request, listener)
+    sets, systems = study.gathered(list(map(keeping, sources)), order)
+    listener.progress("Resampling", None)
+    return against(list(systems)).of_evidence(sets, systems)
 
 
-def _named(baseline: str, names: Sequence[str], inputs: Sequence[str]) -> str:
-    """The system that goes by this name, or that was read from this path."""
-    if baseline in names:
-        return baseline
+def _baseline(name: str | None, or_first: bool, systems: Sequence[str], files: Files) -> str | None:
+    if or_first and len(systems) < 2:
+        raise InputError("A paired test needs two systems or more: -i BASELINE OTHER...")
+    if name is None or name in systems:
+        return systems[0] if name is None and or_first else name
+    return _read_from(name, systems, [] if files.has_patterns else expanded(files.systems))
+
+
+def _read_from(baseline: str, names: Sequence[str], inputs: Sequence[str]) -> str:
+    """The system that was read from this path."""
     path, paths = os.path.realpath(baseline), list(map(os.path.realpath, inputs))
     if path in paths and len(paths) == len(names):
         return names[paths.index(path)]
     # Where one input gave several systems, a name is still the end of its path.
     ends = [name for name in names if os.path.abspath(baseline).endswith(os.sep + name)]
     return ends[0] if len(ends) == 1 and len(paths) != len(names) else baseline
+
+
+def _report(comparison: Comparison, sources: Source | HeldSets) -> str:
+    from parbleu.report.html import render_report
+
+    source, text = held(sources if isinstance(sources, Source) else next(iter(sources.values())))
+    names = source.names
+    return render_report(
+        comparison,
+        dict(zip(names.systems, text.systems, strict=False)),
+        References.from_streams(text.references) if text.references else None,
+        sources=text.sources,
+        labels=text.labels,
+        ids=text.ids if names.row != "line" else None,
+    )

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from parbleu.counting.chooser import Choice
 from parbleu.counting.engine import as_matrix
-from parbleu.counting.stats import Stats
-from parbleu.jobs.request import Listener, Request, conclude, open_source
-from parbleu.metrics.metric import result_of, scorer_of
+from parbleu.jobs.request import Listener, Request, conclude, notices_of, open_source
+from parbleu.metrics.metric import scorer_of
 from parbleu.metrics.scorer import Scorer
-from parbleu.scoring.scoreboard import Scored, filled
+from parbleu.scoring.scoreboard import Scoreboard, Scored, filled
 from parbleu.scoring.spool import Spool
+from parbleu.segments.checks import deliver
 from parbleu.segments.chunks import Chunk, Source
 from parbleu.segments.columns import cells
 
@@ -62,32 +64,58 @@ def score(request: Request, listener: Listener) -> list[Scored]:
 def score_segments(
     request: Request, listener: Listener, *, as_results: bool, with_text: bool = False
 ) -> SegmentScores:
-    """A value is a sentence score, or else its whole result. Each follows its group's tokenizer."""
-    metrics, source = request.metrics, open_source(request.files, listener)
+    """A value is a sentence score, or else its result's fields, written out as in a JSON object."""
+    return segments_of(
+        open_source(request.files, listener),
+        request,
+        lambda board: deliver(notices_of(board, request), listener.notify),
+        as_results=as_results,
+        with_text=with_text,
+    )
+
+
+def segments_of(
+    source: Source,
+    request: Request,
+    review: Callable[[Scoreboard], None],
+    *,
+    as_results: bool,
+    with_text: bool,
+) -> SegmentScores:
+    """Each follows its group's tokenizer. `review` gives the notices."""
+    metrics, level = request.metrics, request.signed_level
     text = SegmentText(source) if with_text else None
-    board = filled(metrics, text.source if text else source, _totals if as_results else _scores)
-    scored = conclude(board, request, listener)
+    board = filled(metrics, text.source if text else source, _Totals if as_results else _scores)
+    scored = board.results()
+    review(board)
 
-    def results(metric: Any, totals: Sequence[Any]) -> Iterator[Any]:
-        identity = scorer_of(metric).identity
-        return (result_of(metric, Stats(identity, True, one), True) for one in totals)
+    @cache
+    def writer(metric: int, choice: Choice) -> Callable[[Any], list[str]]:
+        from parbleu.report.segment_json import ResultWriter
 
-    def rows() -> Iterator[tuple[Any, ...]]:
+        return ResultWriter(metrics[metric], choice, level)
+
+    def results(metric: int, kept: _Totals | list[_Totals]) -> list[str]:
+        if isinstance(kept, _Totals):
+            return writer(metric, kept.choice)(kept.totals)
+        texts = {one: results(metric, one) for one in set(kept)}
+        return [texts[one][row] for row, one in enumerate(kept)]
+
+    def runs() -> Iterator[Iterator[tuple[Any, ...]]]:
         for ids, labels, values in board.segments(by_group=True):
-            columns = [
-                results(metrics[n], kept) if as_results else kept for (_, n), kept in values.items()
-            ]
-            yield from zip(ids or (), *([labels] if labels else []), *columns, strict=True)
+            columns = [results(n, kept) if as_results else kept for (_, n), kept in values.items()]
+            yield zip(ids or (), *([labels] if labels else []), *columns, strict=True)
 
     is_grouped = len(scored) > len(source.names.systems)
     signatures = [
-        (result.name, str(scorer_of(result.metric).signature(result.stats, is_sentence=True)))
+        (it.name, str(scorer_of(it.metric).signature(it.stats, True).extended(level=level)))
         for row in scored
         if row.is_overall != is_grouped
-        for result in row.results
+        for it in row.results
     ]
     columns = [(system, metric.name) for system in source.names.systems for metric in metrics]
-    return SegmentScores(columns, is_grouped, rows(), list(dict.fromkeys(signatures)), text)
+    rows = chain.from_iterable(runs())
+    return SegmentScores(columns, is_grouped, rows, list(dict.fromkeys(signatures)), text)
 
 
 def _listed(row: tuple[Any, ...]) -> list[str]:
@@ -102,5 +130,11 @@ def _scores(scorer: Scorer, _: Choice, totals: Any) -> Sequence[float]:
     return scores
 
 
-def _totals(scorer: Scorer, choice: Choice, totals: Any) -> list[dict[Choice, tuple[int, ...]]]:
-    return [{choice: tuple(row)} for row in as_matrix(totals, scorer.width).tolist()]
+class _Totals:
+    """A chunk's, under one choice. Where groups choose differently, it stands for each row."""
+
+    def __init__(self, _: Scorer, choice: Choice, totals: Any) -> None:
+        self.choice, self.totals = choice, totals
+
+    def __getitem__(self, row: int) -> _Totals:
+        return self

@@ -1,7 +1,9 @@
 """References and systems, from any mix of files, as aligned chunks."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
+from math import nan
+from typing import Any, NamedTuple
 
 from parbleu.errors import InputError, Notify
 from parbleu.readers.align import Stream, UnequalError, side_by_side
@@ -10,15 +12,36 @@ from parbleu.readers.formats.text import Text
 from parbleu.readers.inputs import Field, Inputs, is_an_input, short_names
 from parbleu.readers.keys import key_columns
 from parbleu.readers.mixups import refuse_mixups
-from parbleu.readers.specs import STDIN, ReadOptions, expanded, one_match, split_spec
-from parbleu.readers.table import SAMPLE_ROWS, Table
-from parbleu.segments.chunks import Chunk
+from parbleu.readers.specs import (
+    STDIN,
+    Output,
+    ReadOptions,
+    expanded,
+    file_or_column,
+    one_match,
+    split_spec,
+)
+from parbleu.readers.table import SAMPLE_ROWS
+from parbleu.segments.chunks import Chunk, GivenScores
 from parbleu.segments.columns import as_column
 
 NO_LABEL = "(none)"
 _ROWS_FOR_A_LOOK = 40
 
 Aligned = dict[Field, Cells]  # the same rows of every column
+
+
+class Besides(NamedTuple):
+    """What goes with the references and the systems, as it was typed."""
+
+    labels: Sequence[str] = ()
+    documents: str | None = None
+    scores: Sequence[str] = ()
+    outputs: Sequence[Output] = ()  # what to call each system, if not by its file
+
+    def inputs(self) -> list[tuple[str, Role]]:
+        specs = filter(None, (*self.labels, self.documents))
+        return [(spec, "label") for spec in map(file_or_column, specs) if is_an_input(spec)]
 
 
 class Corpus:
@@ -30,6 +53,8 @@ class Corpus:
         options: ReadOptions,
         notify: Notify,
         keep: Sequence[bool] | None = None,
+        outputs: Sequence[Output] = (),
+        scores: Mapping[str, Mapping[Output, Field | None]] | None = None,
     ) -> None:
         self._tables = list(dict.fromkeys(column.table for column in columns))
         self._columns = [*columns, *key_columns(columns, options, notify)]
@@ -38,7 +63,9 @@ class Corpus:
         self._notify = notify
         self._spelled: list[Field] = []
         self.reference_names = short_names(self._having("reference"))
-        self.system_names = short_names(self._having("system"))
+        self.outputs = list(outputs or map(Output, short_names(self._having("system"))))
+        self.system_names = [output.name for output in self.outputs]
+        self._scores = scores
         self.has_ids = bool(self._having("key"))
         self.can_be_read_twice = all(table.file.can_be_read_twice for table in self._tables)
 
@@ -77,8 +104,8 @@ class Corpus:
         fractions = (table.file.fraction_read for table in self._tables)
         return min((fraction for fraction in fractions if fraction is not None), default=None)
 
-    def _having(self, role: Role) -> list[Field]:
-        return [column for column in self._columns if column.role == role]
+    def _having(self, role: Role, use: str = "group") -> list[Field]:
+        return [column for column in self._columns if (column.role, column.use) == (role, use)]
 
     def _watches(self) -> list[Any]:
         tables = [table for table in self._tables if not isinstance(table, Text)]
@@ -92,8 +119,10 @@ class Corpus:
         columns = list(dict.fromkeys(self._columns + witnesses))
         streams = [Stream([c for c in columns if c.table is table]) for table in self._tables]
         if self.has_ids:
-            from parbleu.readers.join import join
+            from parbleu.readers.join import join, join_to_long
 
+            if self._options.system:
+                return join_to_long(streams, self._having("label"))
             return join(streams, self._options, self._notify)
         if self._keep is not None:
             return [stream.narrowed(self._keep) for stream in streams]
@@ -157,7 +186,40 @@ class Corpus:
         systems = [as_column(cells[column], "input") for column in self._having("system")]
         lines = range(start + 1, start + 1 + len(cells[self._columns[0]]))
         columns = [as_column(cells[column], "input") for column in references]
-        return Chunk(start, systems, columns, labels, sources, ids or lines)
+        documents, scores = self._documents(start, cells), self._given(start, cells)
+        return Chunk(
+            start, systems, columns, labels, sources, ids or lines, None, documents, scores
+        )
+
+    def _documents(self, start: int, cells: Aligned) -> list[str] | None:
+        for column in self._having("label", "document"):
+            found = as_list(cells[column])
+            tidied = {one: (one or "").strip() for one in set(found)}
+            if not all(tidied.values()) and column.table.own_ids != "segment":
+                row = start + 1 + [tidied[one] for one in found].index("")
+                raise InputError(
+                    f"{column}, {column.table.unit} {row}: the document's id is missing. "
+                    "Give a segment that stands alone an id of its own."
+                )
+            return list(map(tidied.__getitem__, found))
+        for key in self._having("key")[:1]:
+            if key.table.own_ids == "segment" and key.position == key.table.id_column:
+                return [one.rpartition(":")[0] for one in as_list(cells[key])]
+        return None
+
+    def _given(self, start: int, cells: Aligned) -> GivenScores | None:
+        if not self._scores:
+            return None
+        from parbleu.readers.scores import as_scores
+
+        none = [nan] * len(cells[self._columns[0]])
+        return {
+            metric: {
+                output.name: as_scores(as_list(cells[column]), column, start) if column else none
+                for output, column in columns.items()
+            }
+            for metric, columns in self._scores.items()
+        }
 
     def _may_lack(self, column: Field, cells: Aligned) -> bool:
         has_nulls = column.table.has_other_cells or column.table.own_ids or column in self._spelled
@@ -197,6 +259,9 @@ def open_corpus(
     *,
     source: str | None = None,
     labels: Sequence[str] = (),
+    documents: str | None = None,
+    scores: Sequence[str] = (),
+    outputs: Sequence[Output] = (),
     may_be_piped: bool = False,
     notify: Notify,
     **flags: Any,
@@ -206,10 +271,10 @@ def open_corpus(
     With references but no systems, the output is what is piped in, if it `may_be_piped`, and
     otherwise in the references' own table.
     """
-    options = ReadOptions(**flags)
+    options, besides = ReadOptions(**flags), Besides(labels, documents, scores, outputs)
     references, systems = expanded(references), expanded(systems)
     source = source and one_match(source)
-    if not references and not systems:
+    if not (references or systems or scores):
         raise InputError("There is nothing to read. Name a file.")
     if (options.num_refs or 1) > 1 and (len(references) != 1 or split_spec(references[0])[1]):
         raise InputError("-nr takes the number of tab-separated references in one text file.")
@@ -217,43 +282,63 @@ def open_corpus(
         "reference": references,
         "system": systems,
         "source": [source] if source else [],
-        "label": list(filter(is_an_input, labels)),
     }
-    specs = [(spec, role) for role, some in roles.items() for spec in some]
+    specs = [(spec, role) for role, some in roles.items() for spec in some] + besides.inputs()
     may_be_piped &= all(split_spec(spec)[0] != STDIN for spec, _ in specs)
     with Inputs(specs, options, notify) as inputs:
         columns = [column for spec in references for column in inputs.columns(spec, "reference")]
-        columns += [column for spec in systems for column in inputs.columns(spec, "system")]
-        if not systems:
-            columns += _unnamed_systems(inputs, columns, may_be_piped)
-        if source:
-            columns += inputs.columns(source, "source")
-        tables = [column.table for column in columns]
-        columns += [inputs.labels(spec, tables) for spec in labels]
-        return Corpus(columns, options, notify)
+        by_spec = [inputs.columns(spec, "system") for spec in systems]
+        if references and not systems:
+            by_spec = [inputs.unnamed_systems(columns, may_be_piped)]
+        sources = inputs.columns(source, "source") if source else []
+        return assembled(inputs, columns, by_spec, sources, besides, options)
 
 
-def _unnamed_systems(inputs: Inputs, references: list[Field], may_be_piped: bool) -> list[Field]:
-    tables = list(dict.fromkeys(column.table for column in references))
-    holding = [table for table in tables if _holds_outputs(table, references)]
-    if may_be_piped and inputs.is_anything_piped(holding[0] if holding else None):
-        return inputs.columns(STDIN, "system")
-    if len(holding) == 1:
-        return inputs.usual(holding[0], "system")
-    if holding:
-        paths = " ".join(table.file.path for table in holding[:3])
-        raise InputError(
-            f"Several of these tables hold outputs. If they share their references, run it with "
-            f"{holding[0].file.path} -i {paths}. Otherwise, score them one at a time."
-        )
-    empty = "Standard input is empty. " if may_be_piped else ""
-    offer = "" if isinstance(tables[0], Text) else f" {tables[0].file.name}: {tables[0].offer()}"
-    raise InputError(f"{empty}Name the system's output with -i, or pipe it in.{offer}")
+def assembled(
+    inputs: Inputs,
+    references: list[Field],
+    by_spec: list[list[Field]],
+    more: list[Field],
+    besides: Besides,
+    options: ReadOptions,
+    keep: Sequence[bool] | None = None,
+) -> Corpus:
+    """`by_spec` has the systems that each input gave."""
+    systems = [column for some in by_spec for column in some]
+    columns, outputs, scores = [*references, *systems, *more], _outputs(by_spec, besides), None
+    if besides.scores:
+        from parbleu.readers.scores import score_columns
+
+        texts = dict(zip_longest(outputs, systems))
+        scores = score_columns(inputs, besides.scores, texts)
+        outputs = list(next(iter(scores.values())))
+        given = [column for some in scores.values() for column in some.values() if column]
+        columns = [*references, *systems, *given, *more]
+        if not columns:
+            raise InputError("The files of scores are all empty.")
+    tables = [column.table for column in columns]
+    homes = tables[len(references) :] + tables if options.system else tables  # the long one first
+    columns += [inputs.labels(file_or_column(spec), homes) for spec in besides.labels]
+    for flag, name in (("--system", options.system), ("--run", options.run)):
+        if name:
+            columns.append(inputs.labels(name, homes, flag))
+    if besides.documents:
+        columns = [column for column in columns if column.use != "document"]
+        columns.append(inputs.documents(file_or_column(besides.documents), tables))
+    elif tables[0].own_ids != "segment":  # or else the rows' ids tell their documents
+        marked = [table for table in tables if table.own_ids == "segment"][: keep is None]
+        columns += [Field(table, table.column("docid"), "label", "document") for table in marked]
+    return Corpus(columns, options, inputs.notify, keep, outputs, scores)
 
 
-def _holds_outputs(table: Table, references: list[Field]) -> bool:
-    if table.own_ids in ("unit", "cue", "image"):  # such a file has one translation
-        return False
-    taken = {column.position for column in references if column.table is table}
-    outputs = table.usual("system")
-    return bool(outputs) and taken.isdisjoint(outputs)
+def _outputs(by_spec: list[list[Field]], besides: Besides) -> list[Output]:
+    """An XML file has names of its own for its systems."""
+    if not (besides.outputs and by_spec):
+        systems = [column for some in by_spec for column in some]
+        return list(besides.outputs or map(Output, short_names(systems)))
+    outputs = []
+    for columns, (system, run) in zip(by_spec, besides.outputs, strict=True):
+        own = [column.table.names[column.position] for column in columns]
+        names = [system] if system and len(own) == 1 else [f"{system}:{it}" for it in own]
+        outputs += [Output(name, run) for name in (names if system else own)]
+    return outputs

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from parbleu.errors import InputError, Notify
 from parbleu.readers.cells import Role
@@ -12,7 +12,7 @@ from parbleu.readers.files import File
 from parbleu.readers.formats import open_table
 from parbleu.readers.formats.detection import is_workbook
 from parbleu.readers.formats.text import Text
-from parbleu.readers.names import key_names
+from parbleu.readers.names import DOCUMENT_IDS, key_names
 from parbleu.readers.specs import STDIN, Encodings, ReadOptions, split_spec
 from parbleu.readers.table import Table, Wanted
 
@@ -23,6 +23,7 @@ class Field(NamedTuple):
     table: Table
     position: int
     role: Role
+    use: Literal["group", "document", "scores"] = "group"  # of a label
 
     def __str__(self) -> str:
         return self.table.describe(self.position)
@@ -57,7 +58,7 @@ class Inputs:
             raise InputError("Standard input can be only one of the inputs. Name files with -i.")
         self._options = options
         self._encodings = Encodings(options.encodings)
-        self._notify = notify
+        self.notify = notify
         self._files: dict[tuple[str, str], File] = {}
         self._tables: dict[tuple[str, str], Table] = {}
 
@@ -83,6 +84,21 @@ class Inputs:
             self._tables[place.table] = self._open(place)
         return self._tables[place.table]
 
+    def table_of_scores(self, spec: str) -> Table:
+        """Which files these are is known only once the systems have their names."""
+        from parbleu.readers.formats.comet import open_comet
+
+        place = _Place(spec)
+        if place.column:
+            self._asked.append((place, "label"))
+        is_new = place.table not in self._tables and not os.path.isdir(place.path)
+        if is_new and (table := open_comet(self._file(place))):
+            self._tables[place.table] = table
+        return self.table(spec)
+
+    def has_column(self, spec: str) -> bool:
+        return self.table_of_scores(spec).find(_Place(spec).column or "") is not None
+
     def names_a_column(self, spec: str) -> bool:
         return _Place(spec).column is not None
 
@@ -104,10 +120,10 @@ class Inputs:
         name = table.names[positions[0]]
         if name and not isinstance(table, Text) and (table.own_ids, name) != ("unit", "target"):
             chosen = ", ".join(repr(table.names[position]) for position in positions)
-            self._notify(f"{table.file.name}: taking {chosen} as the {role}.")
+            self.notify(f"{table.file.name}: taking {chosen} as the {role}.")
         return [Field(table, position, role) for position in positions]
 
-    def labels(self, spec: str, tables: Sequence[Table]) -> Field:
+    def labels(self, spec: str, tables: Sequence[Table], flag: str = "--by") -> Field:
         """A file of labels, FILE:COLUMN, or a column of one of the tables."""
         if is_an_input(spec):
             return self.columns(spec, "label")[0]
@@ -116,15 +132,47 @@ class Inputs:
                 return Field(table, position, "label")
         offers = [f" {t.file.name}: {t.offer()}" for t in tables if not isinstance(t, Text)]
         raise InputError(
-            f"--by {spec}: this is neither a file nor a column of the inputs.{''.join(offers[:1])}"
+            f"{flag} {spec}: this is neither a file nor a column of the inputs."
+            + "".join(offers[:1])
         )
 
-    def is_anything_piped(self, otherwise: Table | None) -> bool:
+    def documents(self, spec: str, tables: Sequence[Table]) -> Field:
+        """As for labels, but with other usual names."""
+        is_bare = is_an_input(spec) and not self.names_a_column(spec)
+        if not is_bare or isinstance(table := self.table(spec), Text):
+            return self.labels(spec, tables, "--documents")._replace(use="document")
+        for position in map(table.find, DOCUMENT_IDS):
+            if position is not None:
+                return Field(table, position, "label", "document")
+        raise InputError(
+            f"{table.file.name}: which column has the documents' ids? "
+            f"Name it as {table.file.path}:COLUMN. {table.offer()}"
+        )
+
+    def unnamed_systems(self, references: list[Field], may_be_piped: bool) -> list[Field]:
+        """What is piped in, or else the outputs in the references' own table."""
+        tables = list(dict.fromkeys(column.table for column in references))
+        holding = [table for table in tables if _holds_outputs(table, references)]
+        if may_be_piped and self._is_anything_piped(holding[0] if holding else None):
+            return self.columns(STDIN, "system")
+        if len(holding) == 1:
+            return self.usual(holding[0], "system")
+        if holding:
+            paths = " ".join(table.file.path for table in holding[:3])
+            raise InputError(
+                f"Several of these tables hold outputs. If they share their references, run it "
+                f"with {holding[0].file.path} -i {paths}. Otherwise, score them one at a time."
+            )
+        empty, first = "Standard input is empty. " if may_be_piped else "", tables[0]
+        offer = "" if isinstance(first, Text) else f" {first.file.name}: {first.offer()}"
+        raise InputError(f"{empty}Name the system's output with -i, or pipe it in.{offer}")
+
+    def _is_anything_piped(self, otherwise: Table | None) -> bool:
         """Waits until the other end of the pipe has written something, or has closed it."""
         try:
             file = self._file(_Place(STDIN))
             if otherwise and file.is_silent_for(_SECONDS_OF_PATIENCE):
-                self._notify(
+                self.notify(
                     "Waiting for a system's output on standard input. To score the outputs in "
                     f"the table instead, add -i {otherwise.file.path}"
                 )
@@ -150,19 +198,27 @@ class Inputs:
             encoding = self._encodings.named_for(place.path) or self._encodings.common
             return Folder(
                 place.path,
-                lambda part: open_table(File(part, encoding), wanted, self._notify),
-                self._notify,
+                lambda part: open_table(File(part, encoding), wanted, self.notify),
+                self.notify,
             )
         if fields > 1 and "reference" in wanted.roles:
             return Text(self._file(place), fields, line_ids=line_ids)
-        return open_table(self._file(place), wanted, self._notify, line_ids=line_ids)
+        return open_table(self._file(place), wanted, self.notify, line_ids=line_ids)
+
+
+def _holds_outputs(table: Table, references: list[Field]) -> bool:
+    if table.own_ids in ("unit", "cue", "image"):  # such a file has one translation
+        return False
+    taken = {column.position for column in references if column.table is table}
+    outputs = table.usual("system")
+    return bool(outputs) and taken.isdisjoint(outputs)
 
 
 def short_names(columns: Sequence[Field]) -> list[str]:
     """For each column, the shortest name that tells it from the others."""
     tables = [column.table for column in columns]
     choices = []
-    for table, position, _ in columns:
+    for table, position, *_ in columns:
         path = "stdin" if table.file.path == STDIN else table.file.path
         name = table.qualified(position)
         several = len({c for c in columns if c.table.file.path == table.file.path}) > 1

@@ -28,15 +28,8 @@ def join(streams: Sequence[Stream], options: ReadOptions, notify: Notify) -> lis
         return [Stream(first.columns, blocks), *others]
     columns: dict[Field, ById] = {}
     for stream, loaded in zip(keyed, tables, strict=True):
-        parts = [clean_ids(loaded.pop(key), key) for key in _keys(stream)]
-        if not parts[0]:
-            raise EmptyInputError(f"{stream.name} is empty.")
-        ids = (
-            parts[0]
-            if len(parts) == 1
-            else [str(joint_label(row)) for row in zip(*parts, strict=True)]
-        )
-        columns |= {column: _by_id(column, ids, cells) for column, cells in loaded.items()}
+        ids = _joint_ids(loaded, _keys(stream))
+        columns |= {one: _by_id(one, ids, loaded[one]) for one in loaded if one.role != "key"}
     everything, ids = _choose_rows(columns, options.partial, notify)
     merged = [_cells(column, cells, ids) for column, cells in columns.items()]
     blocks = in_blocks([*merged, ids], [stream.table.file for stream in keyed])
@@ -52,6 +45,44 @@ def join(streams: Sequence[Stream], options: ReadOptions, notify: Notify) -> lis
         keep = list(map(set(ids).__contains__, everything))
         others = [stream.narrowed(keep) for stream in others]
     return [Stream([*columns, _keys(first)[0]], blocks), *others]
+
+
+def join_to_long(streams: Sequence[Stream], labels: Sequence[Field]) -> list[Stream]:
+    """For a long table, which has the last of the labels, and whose ids therefore repeat.
+
+    Each of its rows takes the row of another table with its id, and with the labels that both have.
+    """
+    [long] = [stream for stream in streams if stream.table is labels[-1].table]
+    keyed = [stream for stream in streams if _keys(stream) and stream is not long]
+    if not _keys(long):
+        raise InputError(f"{long.name} needs ids to be joined by. Name their column with --key.")
+    columns = dict(zip(long.columns, long.load(), strict=True))
+    ids = _joint_ids(columns, _keys(long))
+    for stream in keyed:
+        names = {one: long.table.names[one.position] for one in labels if one in long.columns}
+        places = {one: stream.table.find(name) for one, name in names.items()}
+        shared = {
+            one: Field(stream.table, at, "label") for one, at in places.items() if at is not None
+        }
+        wanted = [*stream.columns, *shared.values()]
+        loaded = dict(zip(wanted, Stream(wanted).load(), strict=True))
+        ours = _joint_ids(columns, [*shared, *_keys(long)])
+        theirs = _joint_ids(loaded, [*shared.values(), *_keys(stream)])
+        for column in stream.columns:
+            columns[column] = _cells(column, _by_id(column, theirs, loaded[column]), ours)
+    columns |= {key: ids for key in columns if key.role == "key"}
+    blocks = in_blocks(list(columns.values()), [stream.table.file for stream in (long, *keyed)])
+    others = [stream for stream in streams if stream not in (long, *keyed)]
+    return [Stream(list(columns), blocks), *others]
+
+
+def _joint_ids(columns: dict[Field, list[Any]], keys: Sequence[Field]) -> list[str]:
+    parts = [clean_ids(columns[key], key) for key in keys]
+    if not parts[0]:
+        raise EmptyInputError(f"{keys[0].table.file.name} is empty.")
+    if len(parts) == 1:
+        return parts[0]
+    return [str(joint_label(row)) for row in zip(*parts, strict=True)]
 
 
 def _keys(stream: Stream) -> list[Field]:
@@ -92,6 +123,8 @@ def _choose_rows(
     first = next(iter(columns))
     known = dict.fromkeys(chain.from_iterable(references or [columns[first]]))
     ids = list(known)
+    if first.use == "scores":  # with no text, a segment is any that has a score
+        ids = list(dict.fromkeys(chain.from_iterable(columns.values())))
     if not references:
         return ids, ids
     strays = [(column, key) for column in systems for key in systems[column] if key not in known]
@@ -167,7 +200,13 @@ def _stray(first: Field, strays: list[tuple[Field, str]], *, is_extra: bool) -> 
 
 
 def _cells(column: Field, cells: ById, ids: list[str]) -> list[Any]:
-    if column.role != "reference" and (missing := [key for key in ids if key not in cells]):
+    missing = [key for key in ids if key not in cells] if column.role != "reference" else []
+    if column.use == "scores" and len(missing) == len(ids):
+        raise InputError(
+            f"{column} has none of the segments' ids, such as {ids[0]!r}. "
+            "Check that the files belong to the same test set."
+        )
+    if missing and column.use != "scores":
         cure = "Add it."
         if column.role == "system":
             cure = "To score only the ids that it has, add --partial."

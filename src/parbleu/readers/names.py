@@ -54,6 +54,7 @@ LAST_RESORTS: dict[Role, set[str]] = {
     "system": _names("译文 譯文 訳文"),
 }
 _NUMERALS = "0123456789一二三四"
+DOCUMENT_IDS = "docid", "documentid", "document", "doc", "文档"
 ANY_TEXT = ("text", "sentence", "segment", "caption")
 PANDAS_INDEX = ("unnamed0", "indexlevel0")
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from parbleu.errors import InputError
 
 STDIN = "-"
+PLACEHOLDERS = "{set}", "{system}", "{run}"
 
 
 class ReadOptions(NamedTuple):
@@ -20,9 +21,22 @@ class ReadOptions(NamedTuple):
     partial: bool = False
     by_position: bool = False
     line_ids: bool = False
+    system: str | None = None
+    run: str | None = None
 
 
-def _splits(spec: str) -> Iterator[tuple[str, str | None]]:
+class Output(NamedTuple):
+    """One system's text, or that of one of its training runs."""
+
+    system: str
+    run: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.system if self.run is None else f"{self.system}/{self.run}"
+
+
+def splits(spec: str) -> Iterator[tuple[str, str | None]]:
     """Each way to read a spec as a path and a column, the longest path first."""
     end = len(spec)
     while end > 0:
@@ -32,8 +46,25 @@ def _splits(spec: str) -> Iterator[tuple[str, str | None]]:
 
 def split_spec(spec: str) -> tuple[str, str | None]:
     """FILE or FILE:COLUMN as a path and a column. The longest path that exists wins."""
-    found = (pair for pair in _splits(spec) if pair[0] == STDIN or os.path.exists(pair[0]))
+    found = (pair for pair in splits(spec) if pair[0] == STDIN or os.path.exists(pair[0]))
     return next(found, (spec, None))
+
+
+def has_placeholders(spec: str) -> bool:
+    return any(map(spec.__contains__, PLACEHOLDERS))
+
+
+def filled_in(spec: str, **names: str | None) -> str:
+    for placeholder, name in names.items():
+        spec = spec if name is None else spec.replace(f"{{{placeholder}}}", name)
+    return spec
+
+
+def as_wildcards(spec: str) -> str:
+    """A pattern for every file that it could stand for. Beside a placeholder, [ is itself."""
+    if not has_placeholders(spec):
+        return spec
+    return filled_in(os.path.expanduser(spec).replace("[", "[[]"), set="*", system="*", run="*")
 
 
 def expanded(specs: Iterable[str]) -> list[str]:
@@ -48,12 +79,17 @@ def one_match(spec: str) -> str:
     return first
 
 
+def file_or_column(spec: str) -> str:
+    """A pattern's one match. A column's name may have a ? or [ in it too, but no folder or dot."""
+    return one_match(spec) if "." in spec.strip(".") or "/" in spec or "*" in spec else spec
+
+
 def _matches(spec: str) -> list[str]:
     if not any(map(spec.__contains__, "*?[")) or os.path.exists(split_spec(spec)[0]):
         return [spec]
     from glob import glob
 
-    for pattern, column in _splits(spec):
+    for pattern, column in splits(spec):
         if paths := sorted(glob(pattern)):
             return [f"{path}:{column}" if column else path for path in paths]
     raise InputError(f"No file matches {spec}. Check the path.")
@@ -76,7 +112,7 @@ class Encodings:
                 ) from None
             if not spec:
                 self.common = encoding
-            for path, _ in map(split_spec, _matches(spec) if spec else ()):
+            for path, _ in map(split_spec, _matches(as_wildcards(spec)) if spec else ()):
                 if path != STDIN and not os.path.exists(path):
                     raise InputError(f"-e {value}: there is no file {path}.")
                 self._by_path[os.path.realpath(path)] = encoding

@@ -12,11 +12,13 @@ from urllib.error import URLError
 
 from parbleu.errors import InputError, Notify, require
 from parbleu.readers.cells import Role
-from parbleu.readers.corpus import Corpus
+from parbleu.readers.corpus import Besides, Corpus, assembled
 from parbleu.readers.files import File
-from parbleu.readers.inputs import Field, Inputs, is_an_input
-from parbleu.readers.specs import ReadOptions, expanded
+from parbleu.readers.inputs import Field, Inputs
+from parbleu.readers.specs import Output, ReadOptions, expanded
 from parbleu.readers.table import Block, Table, in_blocks
+
+_DOCUMENT = "set and docid"
 
 
 class _TestSet(Table):
@@ -45,7 +47,7 @@ class _TestSet(Table):
         file = File(self._paths[0]["src"])
         file.close()
         file.name = file.path = f"{name} {pair}"
-        super().__init__(file, ranked + list(dict.fromkeys([*self.fields, "ref"])))
+        super().__init__(file, ranked + list(dict.fromkeys([*self.fields, "ref", _DOCUMENT])))
 
     def offer(self) -> str:
         return f"Its fields are {', '.join(self.fields)}."
@@ -54,7 +56,15 @@ class _TestSet(Table):
         return in_blocks([self.field(self.names[column]) for column in columns], [self.file])
 
     def field(self, name: str) -> list[Any]:
+        if name == _DOCUMENT:  # two sets may use the same id
+            sets = zip(self._sets, self._paths, strict=True)
+            prefixes = [(f"{one.name}/" * (len(self._sets) > 1), paths) for one, paths in sets]
+            return [prefix + one for prefix, paths in prefixes for one in _lines(paths, "docid")]
         return list(chain.from_iterable(_lines(paths, name) for paths in self._paths))
+
+    def documents(self) -> list[Field]:
+        is_known = "docid" in self.fields and all(map(str.strip, self.field("docid")))
+        return [Field(self, self.names.index(_DOCUMENT), "label", "document")] * is_known
 
     def selection(self, origlang: str | None, subset: str | None) -> list[bool] | None:
         """For each segment, whether --origlang and --subset keep it."""
@@ -166,23 +176,25 @@ def open_test_set(
     origlang: str | None = None,
     subset: str | None = None,
     labels: Sequence[str] = (),
+    documents: str | None = None,
+    scores: Sequence[str] = (),
+    outputs: Sequence[Output] = (),
     notify: Notify,
     **flags: Any,
 ) -> Corpus:
     """Pair systems with a test set. They may cover all of it, or only the selected segments."""
     options, systems = ReadOptions(**flags), expanded(systems)
+    besides = Besides(labels, documents, scores, outputs)
     specs: list[tuple[str, Role]] = [(spec, "system") for spec in systems]
-    specs += [(spec, "label") for spec in labels if is_an_input(spec)]
-    with Inputs(specs, options, notify) as inputs:
-        outputs = [column for spec in systems for column in inputs.columns(spec, "system")]
+    with Inputs(specs + besides.inputs(), options, notify) as inputs:
+        by_spec = [inputs.columns(spec, "system") for spec in systems]
         table = _TestSet(name, pair)
         if not table.references:
             raise InputError(f"{table.file.name} has no references, so it cannot be scored.")
-        columns = [Field(table, position, "reference") for position in table.references]
-        columns += [*outputs, Field(table, table.column("src"), "source")]
-        tables = [column.table for column in columns]
-        columns += [inputs.labels(spec, tables) for spec in labels]
-        return Corpus(columns, options, notify, keep=table.selection(origlang, subset))
+        references = [Field(table, position, "reference") for position in table.references]
+        more = [Field(table, table.column("src"), "source"), *table.documents()]
+        keep = table.selection(origlang, subset)
+        return assembled(inputs, references, by_spec, more, besides, options, keep)
 
 
 def list_test_sets(name: str | None, pair: str | None) -> list[str]:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
+from itertools import product
 from typing import Any
 
 from parbleu.analysis.comparison import Comparison, MetricComparison, Pair, SystemScore
 from parbleu.analysis.plan import ALPHA, OVER_RUNS, TESTS, Plan
+from parbleu.metrics.signature import Signature
+from parbleu.report.grid import differing, grid
 from parbleu.report.scores import ALL
-from parbleu.report.tables import Figure, Tabular, Value
-from parbleu.scoring.groups import MEAN
+from parbleu.report.tables import Figure, Tabular, Value, number
+from parbleu.scoring.groups import MEAN, common_signature
 
 _PLAIN_SCORE = ("score", "mean", "low", "high", "half_width")
 _PLAIN_PAIR = ("other", "difference", "difference_low", "difference_high", "p_raw", "p")
@@ -24,17 +27,36 @@ def comparison_tables(comparison: Comparison, form: str, width: int) -> list[Tab
     if form == "csv":
         return [_plain(comparison, width)]
     if comparison.groups:
-        tables = [_sets(comparison, label, form, width) for label in _labels(comparison)]
+        tables = [
+            it for label in _labels(comparison) for it in _sets(comparison, label, form, width)
+        ]
     else:
         tables = [_scores(comparison, form, width)]
-    notes = method_notes(comparison, form)
+    pairs, elsewhere = [], []
     if comparison.plan.test and form != "latex":  # a paper's table has ranks or p-values in it
-        pairs = sum(len(one.pairs) for _, _, one in _each(parts))
-        if comparison.groups and pairs > _MOST_PAIRS_OF_SETS:
-            parts = {MEAN: parts[MEAN]}
-            notes.append("The pairs of each set are in the CSV and JSON.")
-        tables += [table] if (table := _pairs(parts, width)).rows else []
-    return [*tables[:-1], tables[-1]._replace(notes=[*notes, *_signatures(comparison)])]
+        if (
+            comparison.groups
+            and sum(len(it.pairs) for *_, it in _each(parts)) > _MOST_PAIRS_OF_SETS
+        ):
+            parts, elsewhere = (
+                {MEAN: parts[MEAN]},
+                ["The pairs of each set are in the CSV and JSON."],
+            )
+        pairs = [table] if (table := _pairs(parts, width)).rows else []
+    notes = [*method_notes(comparison, form, bool(pairs)), *elsewhere, *_signatures(comparison)]
+    *tables, last = *tables, *pairs
+    return [*tables, last._replace(notes=notes)]
+
+
+def interval_lines(comparison: Comparison, width: int) -> Iterator[str]:
+    """A line for each system, set and metric. It is empty where the system lacks that."""
+    parts, labels = parts_of(comparison).values(), _labels(comparison)
+    for name, part, label in product(comparison.systems, parts, labels):
+        found = part.metrics.get(label)
+        if found is None or name not in found.systems:
+            yield ""
+        else:
+            yield _score(found, name, "text", width + found.extra_decimals, "").text
 
 
 def parts_of(comparison: Comparison) -> dict[Any, Comparison]:
@@ -44,15 +66,15 @@ def parts_of(comparison: Comparison) -> dict[Any, Comparison]:
     return comparison.groups | ({} if comparison.is_mean else {ALL: comparison})
 
 
-def method_notes(comparison: Comparison, form: str = "text") -> list[str]:
+def method_notes(comparison: Comparison, form: str = "text", has_pairs: bool = True) -> list[str]:
     """What a reader needs to know of the method, a sentence or two each."""
     plan, found = comparison.plan, list(_each(parts_of(comparison)))
     notes = [
         f"Intervals are 95%, from {plan.resamples:,} bootstrap resamples of {_units(comparison)}."
     ]
     if plan.test:
-        notes.append(_of_tests(comparison, form))
-    if _is_ranked(plan):
+        notes.append(_of_tests(comparison, form, has_pairs))
+    if _is_ranked(plan) and not (form == "latex" and comparison.groups):
         notes.append("A rank is the range of places that the significant differences leave open.")
     if any(it.sd is not None for _, _, one in found for it in one.systems.values()):
         notes.append(
@@ -97,7 +119,7 @@ def _units(comparison: Comparison) -> str:
     return f"each set's {' or '.join(f'{kind}s' for kind in kinds)}"
 
 
-def _of_tests(comparison: Comparison, form: str) -> str:
+def _of_tests(comparison: Comparison, form: str, has_pairs: bool) -> str:
     plan, pairs = comparison.plan, max(len(it.pairs) for *_, it in _each(parts_of(comparison)))
     text = "p is by a t-test over runs and test units"
     if plan.test != OVER_RUNS:
@@ -109,23 +131,20 @@ def _of_tests(comparison: Comparison, form: str) -> str:
     if form == "latex" and plan.baseline is None:
         return f"{text}. The best is in bold, and a dagger marks p ≤ {ALPHA} against it."
     against = "" if plan.baseline is None else f" against {plan.baseline}"
-    return f"{text}; * marks p ≤ {ALPHA}{against}."
+    return f"{text}; * marks p ≤ {ALPHA}{against}." if has_pairs or against else f"{text}."
 
 
 def _signatures(comparison: Comparison) -> list[str]:
-    """The mean's only repeats its sets'."""
-    parts = {name: part for name, part in parts_of(comparison).items() if name != MEAN}
-    return list(dict.fromkeys(f"{label}|{one.signature}" for _, label, one in _each(parts)))
-
-
-def _number(value: float, decimals: int, form: str) -> str:
-    text = f"{value:.{decimals}f}"
-    return text.replace("-", "$-$") if form == "latex" else text
+    """One for each metric, which reruns it on every set."""
+    found: dict[str, list[Signature]] = {}
+    for _, label, one in _each(parts_of(comparison)):
+        found.setdefault(label, []).append(Signature.parse(one.signature))
+    return [f"{label}|{common_signature(some)}" for label, some in found.items()]
 
 
 def _score(found: MetricComparison, name: str, form: str, decimals: int, after: str) -> Figure:
     one = found.systems[name]
-    text = f"{_number(one.score, decimals, form)} ± {one.half_width:.{decimals}f}{after}"
+    text = f"{number(one.score, decimals, form)} ± {one.half_width:.{decimals}f}{after}"
     best = found.systems[found.ranking[0]].score
     return Figure(text, len(found.systems) > 1 and one.score == best)
 
@@ -173,20 +192,20 @@ def _cells(
     if _is_ranked(plan):
         cells["Rank"] = Figure(_rank(one, form))
     elif plan.baseline is None:
-        cells["Mean"] = Figure(_number(one.mean, decimals, form))
+        cells["Mean"] = Figure(number(one.mean, decimals, form))
     elif form == "latex":
         cells["p"] = Figure(shown_p(pair.p) + mark if pair else "--")
     return cells
 
 
-def _sets(comparison: Comparison, label: str, form: str, width: int) -> Tabular:
-    """Sets against systems under one metric, with whichever are more going down the page."""
+def _sets(comparison: Comparison, label: str, form: str, width: int) -> list[Tabular]:
+    """Sets against systems under one metric."""
     parts, plan = parts_of(comparison), comparison.plan
-    decimals = width + min(one.extra_decimals for _, it, one in _each(parts) if it == label)
+    sets = {str(name): one for name, it, one in _each(parts) if it == label}
+    decimals = width + min(one.extra_decimals for one in sets.values())
+    longest = max(len(it.shown_rank) for one in sets.values() for it in one.systems.values())
 
-    def cell(found: MetricComparison | None, name: str) -> Value:
-        if found is None or name not in found.systems:
-            return None
+    def cell(found: MetricComparison, name: str) -> Value:
         one, pair, after = found.systems[name], _test_of(found, name, plan), ""
         if one.sd is not None:
             after += f", sd {one.sd:.{decimals}f}"
@@ -195,18 +214,18 @@ def _sets(comparison: Comparison, label: str, form: str, width: int) -> Tabular:
         elif plan.baseline is not None and pair and pair.significant:
             after += r" \*" if form == "markdown" else " *"
         elif form == "text" and one.rank_range:  # padded, so that the digits line up
-            after += f" ({one.shown_rank})".ljust(2 * len(str(len(comparison.systems))) + 4)
+            after += f" ({one.shown_rank})".ljust(longest + 3)
         elif one.rank_range:
             after += f" ({one.shown_rank})"
         elif form == "text" and plan.baseline not in (None, name):
             after += "  "
         return _score(found, name, form, decimals, after)
 
-    sets, systems = list(map(str, parts)), comparison.systems
-    rows = [[cell(part.metrics.get(label), name) for name in systems] for part in parts.values()]
-    if len(systems) > len(sets):
-        sets, systems, rows = systems, sets, list(map(list, zip(*rows, strict=True)))
-    return Tabular([label, *systems], [[name, *row] for name, row in zip(sets, rows, strict=True)])
+    cells = {at: {name: cell(one, name) for name in one.systems} for at, one in sets.items()}
+    facts = differing(
+        {at: Signature.parse(one.signature) for at, one in sets.items() if at != MEAN}
+    )
+    return grid(label, cells, comparison.systems, facts, form, width)
 
 
 def _pairs(parts: Mapping[Any, Comparison], width: int) -> Tabular:
@@ -235,8 +254,8 @@ def _plain(comparison: Comparison, width: int) -> Tabular:
 
 
 def _plain_rows(found: MetricComparison, plan: Plan, width: int) -> Iterator[list[Value]]:
-    def figures(*numbers: float | None) -> list[Value]:
-        return [None if number is None else Figure(f"{number:.{width}f}") for number in numbers]
+    def figures(*values: float | None) -> list[Value]:
+        return [None if value is None else Figure(f"{value:.{width}f}") for value in values]
 
     tests: dict[str, list[list[Value]]] = {name: [] for name in found.systems}
     for pair in [pair.reversed() for pair in found.pairs if plan.baseline is None] + found.pairs:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from parbleu.report import escape
 
 _ROWS_TO_MEASURE = 200
+_ROWS_ON_A_PAGE = 45
 
 
 class Figure(NamedTuple):
@@ -23,14 +24,16 @@ class Tabular(NamedTuple):
     header: Sequence[str]
     rows: Iterable[Sequence[Value]]
     notes: Sequence[str] = ()  # shown below it; CSV has no place for them
+    rule: int = 0  # in LaTeX, a line goes below this many rows
+    may_break: bool = False  # over pages, in LaTeX. Its rows are then all measured
 
 
 def render(table: Tabular, form: str, width: int) -> Iterator[str]:
     """Lines without their ends. `width` is the number of decimals for floats."""
     rows = iter(table.rows)
-    head = list(islice(rows, _ROWS_TO_MEASURE))
+    head = _head(rows, table)
     is_text = [any(isinstance(row[i], str) for row in head) for i in range(len(table.header))]
-    escaped, bold, lines = _FORMS[form]
+    as_text, bold, lines = _FORMS[form]
 
     decimals = f"%.{width}f"
 
@@ -42,14 +45,33 @@ def render(table: Tabular, form: str, width: int) -> Iterator[str]:
         if isinstance(cell, Figure):
             text = cell.text.replace("±", r"$\pm$") if form == "latex" else cell.text
             return bold.format(text) if cell.best else text
-        return "" if cell is None else escaped(cell)
+        return "" if cell is None else as_text(cell)
 
     texts = (list(map(shown, row)) for row in chain([table.header], head, rows))
     return lines(texts, is_text, table)
 
 
+def render_all(tables: Iterable[Tabular], form: str, width: int) -> Iterator[str]:
+    for n, table in enumerate(tables):
+        yield from (["", r"\medskip"] if form == "latex" else [""]) * bool(n)
+        yield from render(table, form, width)
+
+
+def escaped(text: str, form: str) -> str:
+    return _FORMS[form][0](text)
+
+
+def number(value: float, decimals: int, form: str) -> str:
+    text = f"{value:.{decimals}f}"
+    return text.replace("-", "$-$") if form == "latex" else text
+
+
+def _head(rows: Iterator[Any], table: Tabular) -> list[Any]:
+    return list(islice(rows, None if table.may_break else _ROWS_TO_MEASURE))
+
+
 def _text(rows: Iterator[list[str]], is_text: list[bool], table: Tabular) -> Iterator[str]:
-    head = list(islice(rows, _ROWS_TO_MEASURE))
+    head = _head(rows, table)
     widths = [max(map(escape.display_width, column)) for column in zip(*head, strict=True)]
     template = "  ".join(
         f"%{'-' * left}{width}s" for width, left in zip(widths, is_text, strict=True)
@@ -81,12 +103,20 @@ def _markdown(rows: Iterator[list[str]], is_text: list[bool], table: Tabular) ->
 
 
 def _latex(rows: Iterator[list[str]], is_text: list[bool], table: Tabular) -> Iterator[str]:
-    lines = (" & ".join(row) + r" \\" for row in rows)
-    yield r"% Needs \usepackage{booktabs}"
-    yield r"\begin{tabular}{" + "".join("l" if left else "r" for left in is_text) + "}"
-    yield from (r"\toprule", next(lines), r"\midrule")
-    yield from lines
-    yield from (r"\bottomrule", r"\end{tabular}")
+    # After a rule, booktabs would take a ( for the start of its options.
+    lines = ("{}" * row[0].startswith("(") + " & ".join(row) + r" \\" for row in rows)
+    header, head = next(lines), _head(lines, table)
+    is_long = table.may_break and len(head) > _ROWS_ON_A_PAGE
+    kind = "longtable" if is_long else "tabular"
+    if 0 < table.rule < len(head):
+        head.insert(table.rule, r"\midrule")
+    yield r"% Needs \usepackage{booktabs" + (
+        ",longtable}, and a page of one column" if is_long else "}"
+    )
+    yield rf"\begin{{{kind}}}{{" + "".join("l" if left else "r" for left in is_text) + "}"
+    yield from (r"\toprule", header, r"\midrule", *[r"\endhead"] * is_long)
+    yield from chain(head, lines)
+    yield from (r"\bottomrule", rf"\end{{{kind}}}")
     yield from (f"% {escape.for_terminal(note)}" for note in table.notes)
 
 

@@ -8,6 +8,7 @@ from parbleu.core.batch import is_missing
 from parbleu.errors import InputError, warn
 from parbleu.metrics.metric import AdditiveMetric, R
 from parbleu.metrics.registry import as_metric
+from parbleu.metrics.signature import Signature
 from parbleu.scoring.scoreboard import filled
 from parbleu.segments.checks import deliver
 from parbleu.segments.chunks import in_memory
@@ -28,6 +29,25 @@ class GroupScores(NamedTuple, Generic[R]):
 def macro_average(scores: Collection[float]) -> float:
     """Each counts the same, and their order changes no digit."""
     return fsum(scores) / len(scores)
+
+
+def common_signature(signatures: Iterable[Signature]) -> Signature:
+    """Of several sets. Where they chose differently it says mixed, which reruns as that choice."""
+    values: dict[str, dict[str, None]] = {}
+    for field in (field for signature in signatures for field in signature.spelled()):
+        key, _, value = field.partition(":")
+        values.setdefault(key, {})[value] = None
+    return Signature({key: _either(key, list(some)) for key, some in values.items()})
+
+
+def _either(key: str, values: list[str]) -> str:
+    if len(values) == 1:
+        return values[0]
+    if set(values) <= {"yes", "no", "mixed"}:
+        return "mixed"
+    each = (value.removeprefix("mixed[").removesuffix("]").split(",") for value in values)
+    listed = ",".join(sorted({value for some in each for value in some}))
+    return f"mixed[{listed}]" if key == "tok" else listed
 
 
 def score_groups(

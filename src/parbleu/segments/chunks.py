@@ -42,6 +42,7 @@ class Source(NamedTuple):
     can_be_read_twice: bool = True
     is_in_memory: bool = False
     level: str = "segment"  # or document, if each row is a whole one
+    runs: Mapping[str, str] = {}  # the system of each output that is a training run
 
 
 def in_memory(
@@ -121,7 +122,32 @@ def each_given(
 def held(source: Source) -> tuple[Source, Chunk]:
     """Read all of a source into one chunk, for a job that needs the text again."""
     text = whole(list(source.chunks()))
-    return Source(source.names, lambda: iter([text]), True, True, source.level), text
+    again = source._replace(chunks=lambda: iter([text]), can_be_read_twice=True, is_in_memory=True)
+    return again, text
+
+
+def by_label(source: Source) -> dict[Any, Source]:
+    """Each label's rows as a source in memory. Empty if there are no labels."""
+    text, members = whole(list(source.chunks())), dict[Any, list[int]]()
+    for row, label in enumerate(text.labels or ()):
+        members.setdefault(label, []).append(row)
+
+    def part(rows: list[int]) -> Source:
+        def some(column: Sequence[Any] | None) -> list[Any] | None:
+            return None if column is None else [column[row] for row in rows]
+
+        chunk = Chunk(
+            0,
+            [take(one, rows) for one in text.systems],
+            [take(one, rows) for one in text.references],
+            sources=some(text.sources),
+            ids=some(text.ids),
+            documents=some(text.documents),
+            scores=each_given(text.scores, lambda _, __, values: some(values)),
+        )
+        return source._replace(chunks=lambda: iter([chunk]), is_in_memory=True)
+
+    return {label: part(rows) for label, rows in members.items()}
 
 
 def about_system(error: InputError, name: str, systems: int) -> InputError:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import fsum
 from typing import Any
 
@@ -20,10 +20,19 @@ Members = list[list[int]]  # each document's rows
 _REMOVED = ("control", "reasoning", "unfinished")  # other findings show again in the joined text
 
 
+def at_level(source: Source, level: str, strips: Collection[Strip], notify: Notify) -> Source:
+    """With a row for each segment, as it is, or for each document. `strips` are the metrics'."""
+    if level == source.level:
+        return source
+    if len(set(strips)) > 1:
+        raise InputError("To score whole documents, give every metric the same strip.")
+    return by_document(source, next(iter(strips), "no"), notify)
+
+
 def by_document(source: Source, strip: Strip, notify: Notify) -> Source:
     """A row for each document in each group, in order of first appearance. It holds all the text.
 
-    `strip` is the metrics' setting. Segments are cleaned first, while their edges are still edges.
+    Segments are cleaned first, while their edges are still edges.
     """
     text = whole(list(source.chunks()))
     if not text.documents:
@@ -34,7 +43,7 @@ def by_document(source: Source, strip: Strip, notify: Notify) -> Source:
     for row, key in enumerate(zip(text.labels or text.documents, text.documents, strict=True)):
         found.setdefault(key, []).append(row)
     members, ids = list(found.values()), [document for _, document in found]
-    outputs = _cleaned(text, strip, source.names, notify)
+    outputs = _cleaned(text, strip, source.names, notify) if text.references else []
     joined = Chunk(
         0,
         [_joined(cells(rows.hypotheses), members) for rows in outputs],
@@ -46,7 +55,7 @@ def by_document(source: Source, strip: Strip, notify: Notify) -> Source:
         scores=text.scores and _means(text.scores, members),
     )
     names = source.names._replace(references=(), row="document")
-    return Source(names, lambda: iter([joined]), is_in_memory=True, level="document")
+    return Source(names, lambda: iter([joined]), True, True, "document", source.runs)
 
 
 def _cleaned(text: Chunk, strip: Strip, names: Names, notify: Notify) -> list[Rows]:
@@ -91,7 +100,9 @@ def _means(scores: GivenScores, members: Members) -> GivenScores:
     """Over the segments that every system has a score for."""
     means = {}
     for metric, given in scores.items():
-        is_shared = [not any(map(is_missing, row)) for row in zip(*given.values(), strict=True)]
+        scored = [values for values in given.values() if not all(map(is_missing, values))]
+        rows_of_scores = zip(*scored or given.values(), strict=True)
+        is_shared = [not any(map(is_missing, row)) for row in rows_of_scores]
         shared = [[row for row in rows if is_shared[row]] for rows in members]
         means[metric] = {
             name: [

@@ -1,0 +1,151 @@
+"""Paths with {set}, {system} and {run} in them: which files there are, and what each is called."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterable, Sequence
+from glob import glob
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+from parbleu.errors import InputError
+from parbleu.readers.specs import (
+    PLACEHOLDERS,
+    Output,
+    as_wildcards,
+    expanded,
+    filled_in,
+    has_placeholders,
+    split_spec,
+    splits,
+)
+
+_PIECES = re.compile(r"(\{set\}|\{system\}|\{run\}|[*?])")
+_NAMES_ITS_SYSTEMS = (".xml", ".sgm", ".sgml")
+
+
+class Hit(NamedTuple):
+    """A file that a pattern matches."""
+
+    path: str
+    column: str | None
+    names: dict[str, str]  # what each placeholder stands for
+    template: str  # the path with its placeholders, but without wildcards
+
+    @property
+    def spec(self) -> str:
+        return f"{self.path}:{filled_in(self.column, **self.names)}" if self.column else self.path
+
+
+def hits(spec: str, sets: Collection[str] = ()) -> list[Hit]:
+    """In order of their names. Where a path can be read in several ways, `sets` are tried first."""
+    spec = os.path.expanduser(spec)
+    path, column = split_spec(spec)
+    if os.path.exists(path):
+        return [Hit(path, column, {}, path)]
+    if not has_placeholders(spec):
+        return [Hit(path, column, {}, path) for path, column in map(split_spec, expanded([spec]))]
+    for pattern, column in splits(spec):
+        pieces = _PIECES.split(_with_slashes(pattern))
+        paths = glob(as_wildcards(pattern))
+        if found := [hit for path in paths if (hit := _read(path, column, pieces, sets))]:
+            return sorted(found, key=lambda hit: in_order(hit.path))
+    raise InputError(f"No file matches {spec}. Check the path.")
+
+
+def possible_sets(spec: str) -> set[str]:
+    """Beside a *, a set's name may be any part of what it seems: gold.{set}.* has de.A or de."""
+    names = {hit.names["set"] for hit in hits(spec) if "set" in hit.names}
+    for parts in [re.split(r"([._-])", name) for name in names if "*" in spec]:
+        spans = combinations_with_replacement(range(0, len(parts), 2), 2)
+        names.update("".join(parts[first : last + 1]) for first, last in spans)
+    return names - {""}
+
+
+def in_order(name: str) -> list[tuple[str, int]]:
+    """A key that sorts step-200 before step-1000."""
+    return [(text, int(n or -1)) for text, n in re.findall(r"(\D*)([0-9]{0,18})", name.casefold())]
+
+
+def outputs_of(found: Sequence[Hit]) -> list[Output]:
+    """A system is what {system} stands for, or else as little of its path as tells it apart."""
+    places = list(dict.fromkeys((hit.template, hit.column) for hit in found))
+    unnamed = [place for place in places if "{system}" not in place[0]]
+    guessed = dict(zip(unnamed, _short_names(unnamed), strict=True))
+    if len(places) == 1 and unnamed and not places[0][1] and _names_its_systems(places[0][0]):
+        guessed[places[0]] = ""
+    outputs = []
+    for hit in found:
+        name = hit.names.get("system") or guessed[hit.template, hit.column]
+        if "system" in hit.names and sum(one == hit.template for one, _ in places) > 1:
+            name += f":{filled_in(hit.column or '', **hit.names)}"
+        outputs.append(Output(name, hit.names.get("run")))
+    return outputs
+
+
+def _with_slashes(path: str) -> str:
+    return re.sub("/+", "/", path.replace(os.sep, "/")).removesuffix("/")
+
+
+def _read(path: str, column: str | None, pieces: list[str], sets: Collection[str]) -> Hit | None:
+    """In a.v2.de, {system}.{set} takes the longest known set, and then the longest system."""
+    text, greedy = _with_slashes(path), "{system}" if "{system}" in pieces else "{set}"
+    known = sorted((name for name in sets if name in text), key=len, reverse=True)
+    for name in [*known, None] if "{set}" in pieces else [None]:
+        if match := re.fullmatch(_expression(pieces, greedy, name), text):
+            parts = list(zip(pieces, match.groups(), strict=True))
+            names = {piece[1:-1]: part for piece, part in parts if piece in PLACEHOLDERS}
+            template = "".join(piece if piece in PLACEHOLDERS else part for piece, part in parts)
+            return Hit(path, column, names, template)
+    return None
+
+
+def _expression(pieces: list[str], greedy: str, known_set: str | None) -> str:
+    """With a group for each piece."""
+    groups = []
+    for number, piece in enumerate(pieces):
+        if piece in PLACEHOLDERS and piece in pieces[:number]:
+            groups.append(f"(?P=g{pieces.index(piece)})")
+        elif piece == "{set}" and known_set:
+            groups.append(re.escape(known_set))
+        elif piece in PLACEHOLDERS:
+            groups.append("[^/]+" if piece == greedy else "[^/]+?")
+        else:
+            groups.append({"*": "[^/]*?", "?": "[^/]"}.get(piece) or re.escape(piece))
+    return "".join(f"(?P<g{number}>{group})" for number, group in enumerate(groups))
+
+
+def _names_its_systems(path: str) -> bool:
+    return any(f"{extension}." in f"{path.lower()}." for extension in _NAMES_ITS_SYSTEMS)
+
+
+def _short_names(places: Sequence[tuple[str, str | None]]) -> list[str]:
+    """out/big/{set}.txt is big, and {set}.a.txt beside {set}.b.txt is a.txt."""
+    paths = [_with_slashes(template).split("/") for template, _ in places]
+    parts = []
+    for path, (template, column) in zip(paths, places, strict=True):
+        telling = [
+            part for part in path if not (has_placeholders(part) and _is_alike(part, paths, path))
+        ]
+        columns = [column] if column and sum(one == template for one, _ in places) > 1 else []
+        parts.append(_bare([*telling, *columns]) or _bare(path) or [template])
+    names = []
+    for own in parts:
+        others = [one for one in parts if one is not own]
+        tails = (own[-n:] for n in range(1, len(own) + 1))
+        unique = (tail for tail in tails if all(one[-len(tail) :] != tail for one in others))
+        names.append("/".join(next(unique, own)))
+    return names
+
+
+def _is_alike(part: str, paths: list[list[str]], own: list[str]) -> bool:
+    """Whether it says nothing of which system this is: {set}.txt, or seed{run} in every path."""
+    is_bare = not _bare([os.path.splitext(part)[0] if part == own[-1] else part])
+    siblings = [path for path in paths if path is not own and path[:-1] == own[:-1]]
+    return all(part in path for path in paths) or (is_bare and not siblings)
+
+
+def _bare(parts: Iterable[str]) -> list[str]:
+    without = (re.sub(r"[._-]?\{(set|run)\}", "", part).strip("._-") for part in parts)
+    return list(filter(None, without))

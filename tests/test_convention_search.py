@@ -1,6 +1,7 @@
 """The table of conventions, and the search for the settings behind other tools' numbers."""
 
 import json
+import random
 import shlex
 import subprocess
 import sys
@@ -10,13 +11,16 @@ import jieba
 import pytest
 import sacrebleu
 from nltk.translate import bleu_score
-from support import ROOT, A, lines
+from support import ROOT, A, lines, random_texts
 
 from parbleu import BLEU, InputError
 from parbleu.analysis import conventions
 from parbleu.analysis.conventions import find_matches, under_every_convention
+from parbleu.analysis.variants import Variants
 from parbleu.metrics.conventions import CONVENTIONS, Convention
+from parbleu.metrics.metric import result_for
 from parbleu.report.conventions import matches_table
+from parbleu.segments.rows import corpus_rows
 from parbleu.tokenizers import Dialect
 
 FILES = ROOT / "examples/systems/literal.txt", ROOT / "examples/reference.txt"
@@ -140,3 +144,40 @@ def test_the_digits_typed_set_the_precision():
 def test_what_is_not_a_score(published):
     with pytest.raises(InputError, match="from 0 to 100"):
         search(published)
+
+
+ODD_TEXT = [
+    *(
+        "The &amp; boat",
+        "a <skipped> É b",
+        "ΟΔΟΣ İ",
+        "a\xa0b\x1cc",
+        "a b-\n",
+        "e\u0301 J\u030c",
+        " ",
+    ),
+    *(
+        "the boat </s>",
+        "[CLS] a b",
+        "eng_Latn a b",
+        "ก\u200bข a",
+        "ልጁ፡ዛሬ",
+        "a𠀀𠀁\u9fd0b",
+        "ÉCOLE É",
+    ),
+]
+
+
+@pytest.mark.filterwarnings("ignore::parbleu.InputWarning")
+@pytest.mark.parametrize("references_each", [1, 2])
+def test_shared_counting_gives_each_settings_own_score(references_each):
+    rng = random.Random(references_each)
+    texts = [*HYPOTHESES, *ODD_TEXT, *random_texts(rng, 40)]
+    hypotheses = [*texts, *(text.lower() for text in texts), *rng.choices(texts, k=len(texts))]
+    references = [[text, *rng.sample(texts, references_each - 1)] for text in texts * 3]
+    rows = corpus_rows(hypotheses, references)
+    variants = Variants(rows, 4)
+    for trial in list(conventions._trials(rows, {}))[::7]:
+        metric = BLEU(convention=trial.convention, **trial.changes)
+        expected = result_for(metric, rows).score
+        assert variants.score(metric) == pytest.approx(expected, abs=1e-8), trial

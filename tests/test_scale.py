@@ -68,7 +68,8 @@ def test_mbr_selection(metric, best):
 
 @pytest.mark.parametrize("convention", ["default", "sacrebleu", "nltk"])
 @pytest.mark.parametrize("ref_length", ["closest", "shortest", "average"])
-def test_self_bleu_leaves_one_out(convention, ref_length):
+def test_self_bleu_leaves_one_out(convention, ref_length, monkeypatch):
+    monkeypatch.setattr("parbleu.analysis.self_bleu._TOKENS_IN_A_SHARE", 40)
     settings = {"convention": convention, "ref_length": ref_length}
     rng = random.Random(6)
     for size in (2, 2, 3, 3, 5, 60):

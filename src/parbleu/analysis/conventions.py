@@ -8,15 +8,12 @@ from collections.abc import Iterator
 from itertools import combinations, product
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from parbleu.core.formulas import MeanFormula
-from parbleu.counting.tally import TALLY_SIZE
+from parbleu.analysis.variants import Variants
 from parbleu.errors import InputError, MissingExtraError
 from parbleu.metrics.bleu import BLEU
 from parbleu.metrics.bleu_spec import REF_LENGTHS
 from parbleu.metrics.conventions import CONVENTIONS, Convention
-from parbleu.metrics.metric import result_for, result_of, review, scorer_of
+from parbleu.metrics.metric import result_for, review
 from parbleu.segments.rows import Rows, corpus_rows
 
 BASELINE = "sacrebleu"
@@ -50,6 +47,7 @@ _PLAINER = {"none tokenizer": "splits at spaces", "none smoothing": "unsmoothed"
 # Word segmenters are slow, so each is tried only on its script, with the tools it is used with.
 _SEGMENTERS = {"jieba": "[\u4e00-\u9fff]", "ja-mecab": "[\u3040-\u30ff]", "ko-mecab": "[가-힣]"}
 _USED_WITH_SEGMENTERS = ("sacrebleu", "nltk")
+_WITHOUT_OPTIONS = ("llamafactory", "codexglue")  # scripts that people run as they are
 _FIXED_BY = {"lang": "tokenize", "smooth_value": "smooth", "weights": "max_order"}
 
 
@@ -177,6 +175,8 @@ def _trials(rows: Rows, overrides: Settings) -> Iterator[_Trial]:
     """Each convention with no change, then with one, and so on."""
     names, fixed, segmenters = _conventions(overrides), _fixed(overrides), _segmenters(rows)
     for size, name in product(range(MAX_CHANGES + 1), names):
+        if size > 1 and name in _WITHOUT_OPTIONS:
+            continue
         axes = _axes(name, segmenters if name in _USED_WITH_SEGMENTERS else [])
         free = [options for setting, options in axes.items() if setting not in fixed]
         for chosen in combinations(free, size):
@@ -226,45 +226,15 @@ def _settings(trial: _Trial, overrides: Settings) -> Settings:
 
 
 def _scores(trials: list[_Trial], rows: Rows, overrides: Settings) -> Iterator[tuple[int, float]]:
-    """The position and score of each trial that can be scored. Those that count alike share it."""
-    groups: dict[tuple[Any, ...], list[tuple[int, BLEU]]] = defaultdict(list)
+    """The position and score of each trial that can be scored."""
+    if not rows:
+        raise InputError("There are no segments to score.")
+    variants = Variants(rows, max(BLEU(**overrides).max_order, 4))
     problems = []
     for position, trial in enumerate(trials):
         try:
-            metric = BLEU(**{**overrides, **_settings(trial, overrides)})
+            yield position, variants.score(BLEU(**{**overrides, **_settings(trial, overrides)}))
         except InputError as error:
             problems.append(error)
-        else:
-            groups[_way_of_counting(metric)].append((position, metric))
-
-    is_scored = False
-    for group in groups.values():
-        longest = max((metric for _, metric in group), key=lambda metric: metric.max_order)
-        longest = longest.replace(aggregate="corpus")
-        try:
-            stats, totals = scorer_of(longest).count(rows, "totals")
-            result_of(longest, stats)  # raises if there is nothing to score
-        except InputError as error:
-            problems.append(error)
-            continue
-        is_scored = True
-        each = np.reshape(totals, (len(rows), -1))
-        for position, metric in group:  # the counts for a lower order come first
-            formula = scorer_of(metric).method.formula
-            if isinstance(formula, MeanFormula):
-                scores = np.empty(len(rows))
-                formula.sentence.score_rows(
-                    each[:, TALLY_SIZE:][:, : formula.sentence.width], scores
-                )
-                decimals = CONVENTIONS[metric.convention].decimals
-                yield position, float((scores.round(decimals) if decimals else scores).mean())
-            else:
-                yield position, formula.score(stats.counts)
-    if not is_scored:
-        raise problems[-1] if groups else problems[0]
-
-
-def _way_of_counting(metric: BLEU) -> tuple[Any, ...]:
-    tool = CONVENTIONS[metric.convention]
-    text = metric.tokenize, metric.lowercase, metric.normalize, metric.strip, tool.dialect
-    return *text, metric.ref_length, tool.skips_blank, tool.like_nltk, tool.repairs
+    if len(problems) == len(trials):
+        raise problems[0]

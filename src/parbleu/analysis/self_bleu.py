@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from threading import Lock
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from parbleu.core import corpus
+from parbleu.core.cuts import Cut
 from parbleu.core.formulas import FRACTION_UNIT, BleuCounts
-from parbleu.counting.ngrams import Scores, lengths_of, number_ngrams, sizes_of
+from parbleu.counting.ngrams import NumberedText, Scores, lengths_of, sizes_of
+from parbleu.counting.threads import parallel_map, threads_for
 from parbleu.errors import InputError, Notify, warn
 from parbleu.metrics.bleu import BLEU, bleu_with
 from parbleu.metrics.conventions import CONVENTIONS
@@ -17,6 +21,8 @@ from parbleu.metrics.signature import Signature
 from parbleu.segments.checks import Names, deliver, of_single_texts
 from parbleu.segments.columns import as_column
 from parbleu.segments.rows import Rows, holds_text
+
+_TOKENS_IN_A_SHARE, _MOST_SHARES = 30_000, 32  # a small share's tables stay in the cache
 
 
 def self_bleu(texts: Any, **settings: Any) -> Scores:
@@ -44,13 +50,25 @@ def leave_one_out(metric: BLEU, texts: Any, name: str, notify: Notify) -> tuple[
     ref_lengths[0], ref_lengths[1] = _ref_lengths(lengths, is_reference, metric.ref_length)
     fewest = CONVENTIONS[metric.convention].like_nltk
     counts[:, BleuCounts.TOTALS] = np.maximum(sizes_of(lengths, metric.max_order), fewest)
-    matches = counts[:, BleuCounts.MATCHES]
-    for n, ngrams in enumerate(number_ngrams(cuts, metric.max_order)):
-        # The k-th use of an n-gram matches if any other text has a k-th use too.
-        is_shared = np.bincount(ngrams.items)[ngrams.items] > 1
-        matches[:, n] = np.bincount(ngrams.owners[is_shared], minlength=len(cuts))
+    counts[:, BleuCounts.MATCHES] = _matches(cuts, metric.max_order, scorer.method.threads).T
     signature = scorer.signature(stats, is_sentence=True).extended(nrefs=len(cuts) - 1)
     return scorer.score_rows(counts, is_sentence=True), signature
+
+
+def _matches(cuts: list[Cut], order: int, most_threads: int | None) -> NDArray[np.int64]:
+    """For each order, the clipped matches of each text."""
+    text, matches, lock = NumberedText(cuts), np.zeros((order, len(cuts)), np.int64), Lock()
+    shares = min(1 << (len(text) // _TOKENS_IN_A_SHARE).bit_length(), _MOST_SHARES)
+
+    def add(share: int) -> None:
+        for n, ngrams in enumerate(text.ngrams(order, share, shares)):
+            found = np.zeros(len(cuts), np.int64)
+            corpus.count_shared(ngrams.items, ngrams.owners, found)
+            with lock:
+                matches[n] += found
+
+    parallel_map(add, range(shares), min(shares, threads_for(most_threads)))
+    return matches
 
 
 def _ref_lengths(

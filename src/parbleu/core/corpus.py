@@ -5,7 +5,7 @@
 
 import cython
 from cython import cast, pointer, sizeof
-from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
+from cython.cimports.libc.stdint import int64_t, uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memset
 from cython.cimports.parbleu.core.cuts import Cut
 from cython.cimports.parbleu.core.formulas import Formula
@@ -55,6 +55,19 @@ def number_occurrences(grams: uint32_t[::1], owners: uint32_t[::1], items: uint3
                 successor[previous] = successor[previous] or i + 1
                 item = successor[previous]
             items[i], latest[gram] = item, i + 1
+
+
+@cython.boundscheck(False)
+@cython.wraparound(False)
+def count_shared(items: uint32_t[::1], owners: uint32_t[::1], found: int64_t[::1]) -> None:
+    """For each segment: the k-th use of an n-gram matches if another has a k-th use too."""
+    memory: Buffer = Buffer()
+    is_shared = cast(pointer[uint8_t], memory.zeros(items.shape[0] + 1, 1))
+    with cython.nogil:
+        for i in range(items.shape[0]):
+            is_shared[items[i]] = items[i] != i + 1  # an item's number is its first position
+        for i in range(items.shape[0]):
+            found[owners[i]] += is_shared[items[i]]
 
 
 @cython.boundscheck(False)

@@ -6,6 +6,7 @@ from parbleu.core.layout cimport MAX_ORDER, Smoothing
 cdef void add_mean_length(int64_t* counts, int64_t total, int64_t references) noexcept nogil
 
 cdef class Formula:
+    cdef readonly object settings  # formulas with equal settings give equal scores
     cdef readonly int order, width
     cdef object function
 

@@ -75,6 +75,7 @@ class Formula:
         if not 0 <= width <= 3 * layout.MAX_KINDS:
             raise ValueError("The width is out of range.")
         self.order, self.width, self.function = 0, width, function
+        self.settings: object = function
 
     def score(self, values: Sequence[int]) -> float:
         counts = cython.declare(int64_t[MAX_WIDTH])
@@ -139,6 +140,8 @@ class BleuFormula(Formula):
         self.effective_order, self.scores_no_match = effective_order, scores_no_match
         self.empty_order_is_perfect, self.like_nltk = empty_order_is_perfect, like_nltk
         self.needs_reference, self.like_codexglue = needs_reference, like_codexglue
+        quirks = scores_no_match, empty_order_is_perfect, needs_reference, like_nltk, like_codexglue
+        self.settings = tuple(weights), smooth, value, effective_order, quirks
 
     def smoothed(self, values: Sequence[int]) -> list[float | None]:
         """The precisions that enter the mean, from 0 to 1; None for an order that is left out."""

@@ -9,6 +9,7 @@ disagrees; or, if the input cannot be read twice, count under every choice that 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
 from typing import Protocol, TypeVar
 
 from parbleu.counting.engine import Counted, Engine, Keep, Method
@@ -56,16 +57,19 @@ class Chooser:
     def __init__(
         self, method: Method, tokenizer: Tokenizer | Callable[[str], Tokenizer], style: Style
     ) -> None:
-        self.method = method
+        self.method, self._style = method, style
         if isinstance(tokenizer, Tokenizer):
             self._engines = dict.fromkeys(EVERY_CHOICE, Engine(method, [tokenizer] * 3))
         else:
             self._engines = {one: Engine(method, [*map(tokenizer, one)]) for one in EVERY_CHOICE}
         self.by_row = self._engines[BY_ROW]
-        self.for_tokens = Engine(method, [Tokenizer("given", style)] * 3)
-        if method.needs_text:
-            self.for_tokens = self.by_row
         self.is_auto = len(set(self.by_row.tokenizers)) > 1
+
+    @cached_property
+    def for_tokens(self) -> Engine:
+        if self.method.needs_text:
+            return self.by_row
+        return Engine(self.method, [Tokenizer("given", self._style)] * 3)
 
     def engine(self, choice: Choice, is_text: bool) -> Engine:
         return self._engines[choice] if is_text else self.for_tokens

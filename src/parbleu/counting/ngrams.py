@@ -34,23 +34,45 @@ def sizes_of(lengths: NDArray[np.int64], order: int) -> NDArray[np.int64]:
     return (lengths[:, None] - np.arange(order, dtype=np.int64)).clip(min=0)
 
 
+class NumberedText:
+    """The tokens of many segments, end to end, as numbers."""
+
+    def __init__(self, cuts: Sequence[Cut]) -> None:
+        lengths = lengths_of(cuts)
+        size = int(lengths.sum())
+        if size > MAX_TOKENS:
+            raise InputError(f"That is {size:,} tokens, and one call's limit is {MAX_TOKENS:,}.")
+        self._tokens = np.empty(size, np.uint32)
+        corpus.number_tokens(tuple(cuts), self._tokens)
+        self._owners = np.repeat(np.arange(len(cuts), dtype=np.uint32), lengths)
+        self._goes_on = np.append(self._owners[:-1] == self._owners[1:], False)
+
+    def __len__(self) -> int:
+        return len(self._tokens)
+
+    def ngrams(self, order: int, share: int = 0, shares: int = 1) -> Iterator[Ngrams]:
+        """Equal n-grams open with the same token, so threads can share them out by that.
+
+        `shares` is a power of two.
+        """
+        grams, owners, ends = self._tokens, self._owners, np.arange(len(self) * (shares == 1))
+        if shares > 1:
+            ends = np.flatnonzero(self._tokens & np.uint32(shares - 1) == share)
+            grams, owners = self._tokens.take(ends), owners.take(ends)
+            grams = number_pairs(grams, grams)
+        prefixes = np.zeros_like(grams)
+        for n in range(order):
+            if n:
+                extends = self._goes_on.take(ends)
+                prefixes, owners, ends = grams[extends], owners[extends], ends[extends] + 1
+                grams = number_pairs(prefixes, self._tokens.take(ends))
+            items = np.empty_like(grams)
+            corpus.number_occurrences(grams, owners, items)
+            yield Ngrams(owners, prefixes, grams, items)
+
+
 def number_ngrams(cuts: Sequence[Cut], order: int) -> Iterator[Ngrams]:
-    lengths = lengths_of(cuts)
-    size = int(lengths.sum())
-    if size > MAX_TOKENS:
-        raise InputError(f"That is {size:,} tokens, and the limit for one call is {MAX_TOKENS:,}.")
-    tokens = np.empty(size, np.uint32)
-    corpus.number_tokens(tuple(cuts), tokens)
-    owners = np.repeat(np.arange(len(cuts), dtype=np.uint32), lengths)
-    grams, prefixes = tokens, np.zeros_like(tokens)
-    for n in range(order):
-        if n:  # an n-gram is two neighbouring (n - 1)-grams of one segment
-            extends = owners[:-1] == owners[1:]
-            prefixes, owners, tokens = grams[:-1][extends], owners[1:][extends], tokens[1:][extends]
-            grams = number_pairs(prefixes, tokens)
-        items = np.empty_like(grams)
-        corpus.number_occurrences(grams, owners, items)
-        yield Ngrams(owners, prefixes, grams, items)
+    return NumberedText(cuts).ngrams(order)
 
 
 def number_pairs(firsts: Numbers, seconds: Numbers) -> Numbers:

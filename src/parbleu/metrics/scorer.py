@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 from parbleu.counting.chooser import Chooser
@@ -19,10 +20,13 @@ class Scorer:
         self, name: str, chooser: Chooser, fields: Callable[[Sequence[str], bool], dict[str, Any]]
     ) -> None:
         self.chooser, self.method, self._fields = chooser, chooser.method, fields
-        self.width = chooser.by_row.width  # of a total
-        names = [tokenizer.name for tokenizer in dict.fromkeys(chooser.by_row.tokenizers)]
-        # Counts add only if this is equal.
-        self.identity = Signature(metric=name).extended(**self._settings(names, False)).spelled()
+        self.width, self._name = TALLY_SIZE + chooser.method.formula.width, name
+
+    @cached_property
+    def identity(self) -> tuple[str, ...]:
+        """Counts add only if this is equal."""
+        names = [tokenizer.name for tokenizer in dict.fromkeys(self.chooser.by_row.tokenizers)]
+        return Signature(metric=self._name).extended(**self._settings(names, False)).spelled()
 
     def count(self, rows: Rows, keep: Keep = None) -> tuple[Stats, Any]:
         """For rows that are a whole corpus: their counts, and what is kept of each."""

@@ -1,7 +1,7 @@
 """What gives a cause away in the notes that the core takes on a hypothesis and its references."""
 
-from collections.abc import Callable, Collection
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Literal
 
 from parbleu.core.screen import Note, Screen
@@ -87,7 +87,8 @@ SIGNS: list[tuple[str, int, Callable[[int, int], object]]] = [
 USUAL_SIGNS = frozenset(["normalized", "empty", "unreferenced", "unknown", "script"])
 
 
-def bits_of(causes: Collection[str]) -> int:
+@cache
+def bits_of(causes: frozenset[str]) -> int:
     return sum(1 << n for n, (cause, _, _) in enumerate(SIGNS) if cause in causes)
 
 

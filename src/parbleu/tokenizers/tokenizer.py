@@ -16,7 +16,7 @@ Split = Callable[[str], str | Iterable[Any]]  # gives tokens, or text with space
 class Tokenizer:
     """Cuts by the core's `rules`, or by `split`. `name` is what a signature shows.
 
-    `split_all` is a faster way to split many texts, where nothing else is done to them.
+    `split_all` is a faster way to split many texts.
     """
 
     def __init__(
@@ -29,7 +29,7 @@ class Tokenizer:
         split_all: Callable[[list[str]], list[str]] | None = None,
     ) -> None:
         self.name, self.split = name, split
-        self._split_all = split_all if style == Style() else None
+        self._split_all, self._is_plain = split_all, style == Style()
         self.for_references, self._drops_spaces = self, style.word_breaks
         self.alphabet = alphabet(rules, style)
         self._words = alphabet(RULES["whole"], Style() if split else style)
@@ -43,7 +43,10 @@ class Tokenizer:
     def cut_all(self, texts: list[str], cutter: Cutter) -> Iterator[Cut]:
         if self._split_all is None:
             return (self.cut(text, cutter) for text in texts)
-        return map(cutter.text_as, texts, self._split_all(texts))
+        if self._is_plain:  # so that its own alphabet only splits at spaces
+            return map(cutter.text_as, texts, self._split_all(texts))
+        prepared = [self.alphabet.prepare(self.alphabet.normalize(text)) for text in texts]
+        return map(cutter.text_as, texts, map(str.split, self._split_all(prepared)))
 
     def cut(self, text: str, cutter: Cutter) -> Cut:
         if self.split is None:

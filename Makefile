@@ -24,7 +24,7 @@ fuzz: $(VENV)/with-test $(VENV)/with-fuzz
 	tests/hardening/sanitize.sh $(BIN)/python fuzz $(or $(SECONDS_EACH),20)
 
 bench: $(VENV)/installed $(VENV)/with-bench
-	$(BIN)/python benchmarks/targets.py $(ARGS)
+	$(BIN)/python benchmarks/peers.py $(ARGS)
 
 packaging:
 	tests/hardening/packaging.sh $(or $(PYTHONS),$(PYTHON))

@@ -6,9 +6,10 @@ usage: python benchmarks/sweep.py [WORD]      only the rows whose name has WORD
 from __future__ import annotations
 
 import sys
-import unicodedata
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -16,10 +17,10 @@ from harness import SPACED, Texts, pairs, shown, timed
 
 import parbleu
 from parbleu import BLEU, CHRF, NIST, TER
-from parbleu.metrics.conventions import CONVENTIONS
+from parbleu.integrations import Reward
 
 SIZES = (1, 2000, 1_000_000)
-SLOW_SIZE = 20_000  # in place of a million, where a segment takes over 10 µs
+SLOW_SIZE = 20_000
 Case = tuple[str, Callable[..., Any], tuple[Any, ...]]
 
 
@@ -31,65 +32,39 @@ def cases() -> Iterator[Case]:
     def changed(change: Callable[[str], Any]) -> tuple[Texts, Texts]:
         return list(map(change, hypotheses)), list(map(change, references))
 
-    yield "BLEU", corpus, plain
-    for name in list(CONVENTIONS)[1:]:
-        yield f"convention {name}", BLEU(convention=name).corpus, plain
-    for settings in (
-        {"lowercase": True},
-        {"max_order": 9},
-        {"tokenize": "char"},
-        {"tokenize": str.split},
-    ):
-        yield (
-            f"{next(iter(settings))}={getattr(*settings.values(), '__name__', *settings.values())}",
-            BLEU(**settings).corpus,
-            plain,
-        )
-    for test_set in (
-        "22/en-ru",
-        "22/en-zh",
-        "22/en-ja",
-        "24/en-de",
-        "24/en-hi",
-        "24/en-zh",
-        "24/en-ja",
-    ):
-        yield f"wmt{test_set}", corpus, pairs(6000, f"wmt{test_set}")
-    yield (
-        "decomposed accents (NFD)",
-        corpus,
-        changed(lambda text: unicodedata.normalize("NFD", text)),
-    )
-    yield "an entity in every line", corpus, changed(lambda text: f"&quot;{text}&quot;")
-    yield "empty outputs", corpus, ([""] * len(references), references)
-    yield (
-        "outputs that loop ten times",
-        corpus,
-        ([f"{text} " * 10 for text in hypotheses], references),
-    )
-    yield "16 references", corpus, (hypotheses, [[text] * 16 for text in references])
-    yield "lists of words", corpus, changed(str.split)
-    yield "lists of ids", corpus, changed(lambda text: list(map(hash, text.split())))
-    yield "Arrow columns", corpus, (pa.array(hypotheses), pa.array(references))
-    yield "sentences", BLEU().sentences, plain
-    yield "RunningTotal", lambda *pair: parbleu.RunningTotal().update(*pair), plain
+    def ending(tail: str, head: str = "") -> tuple[Texts, Texts]:
+        return [f"{head}{text}{tail}" for text in hypotheses], references
+
+    def compared(*pair: Texts) -> Any:
+        return parbleu.compare({"a": pair[0], "b": pair[1]}, pair[1])
+
     labels = [str(row // 100 % 20) for row in range(len(hypotheses))]
-    yield (
-        "score_groups, 20 groups",
-        lambda *three: parbleu.score_groups(BLEU(), *three),
-        (*plain, labels),
+    chinese = pairs(6000, "wmt22/en-zh")
+    mixed = tuple(
+        [*chain(*zip(ours, theirs, strict=False))]
+        for ours, theirs in zip(plain, chinese, strict=True)
     )
-    yield (
-        "self_bleu",
-        lambda texts: parbleu.self_bleu(texts if len(texts) > 1 else texts * 2),
-        (hypotheses,),
-    )
+    yield "BLEU", corpus, plain
+    yield "Chinese", corpus, chinese
+    yield "Chinese and other rows in turn", corpus, mixed
+    yield "Reasoning before every answer", corpus, ending("<|im_end|>", "<think>Well.</think>")
+    yield "Outputs that loop ten times", corpus, ([f"{t} " * 10 for t in hypotheses], references)
+    yield "16 references", corpus, (hypotheses, [[text] * 16 for text in references])
+    yield "Lists of words", corpus, changed(str.split)
+    yield "Arrow columns", corpus, (pa.array(hypotheses), pa.array(references))
+    yield "A function as tokenizer", BLEU(tokenize=str.split).corpus, plain
+    yield "The mean of sentence scores", BLEU(aggregate="mean").corpus, plain
+    for name in ("llamafactory", "codexglue", "coco"):
+        yield f"`{name}`", BLEU(convention=name).corpus, plain
+    yield "`sentences`", BLEU().sentences, plain
+    yield "`RunningTotal`", lambda *pair: parbleu.RunningTotal().update(*pair), plain
+    yield "`Reward`", lambda ours, theirs: Reward()(ours, reference=theirs), plain
+    yield "`score_groups`", partial(parbleu.score_groups, "bleu"), (*plain, labels)
+    yield "`compare`, two systems", compared, plain
+    yield "`self_bleu`", lambda texts: parbleu.self_bleu(texts + texts[:1]), (hypotheses,)
+    yield "chrF++", CHRF(word_order=2).corpus, plain
+    yield "TER", TER().corpus, plain
     yield "NIST", NIST().corpus, plain
-    for name, metric in {"chrF": CHRF(), "chrF++": CHRF(word_order=2), "TER": TER()}.items():
-        yield name, metric.corpus, plain
-        yield f"{name}, wmt22/en-zh", metric.corpus, pairs(6000, "wmt22/en-zh")
-        yield f"{name}, wmt24/en-de", metric.corpus, pairs(6000, "wmt24/en-de")
-    yield "TER, normalized", TER(normalized=True).corpus, plain
 
 
 def resized(column: Any, size: int) -> Any:
@@ -117,8 +92,8 @@ def main() -> None:
     for name, call, columns in cases():
         if all(word in name for word in sys.argv[1:]):
             one, some = (seconds_each(call, columns, size) for size in SIZES[:2])
-            # A function cuts each distinct text once, so a million repeats would flatter it.
-            is_slow = some >= 1e-5 or name == "tokenize=split"
+            # These cut each distinct text once, so a million repeats would flatter them.
+            is_slow = name in ("A function as tokenizer", "`coco`")
             many = seconds_each(call, columns, SLOW_SIZE if is_slow else SIZES[2])
             print(
                 f"| {name} | {shown(one)} | {shown(some)} | {shown(many)}{'*' * is_slow} |",

@@ -105,3 +105,14 @@ def test_orders_by_name_stand_side_by_side():
     for name in ("bleu-0", "bleu-33", "nist-mean", "rouge"):
         with pytest.raises(InputError):
             RunningTotal(name)
+
+
+def test_the_frameworks_own_numbers():
+    """Recorded from LLaMA-Factory 0.9.5's ComputeSimilarity, and ms-swift 4.6.0's metric."""
+    sides = (
+        ["今天下午我们去学校散步。", "the red boat left"],
+        ["今天下午我们去公园散步。", "the red boat left the port"],
+    )
+    assert parbleu.corpus_bleu(*sides, convention="llamafactory").score == pytest.approx(61.1499)
+    swift = BLEU(convention="nltk", tokenize="jieba", smooth="exp", aggregate="mean")
+    assert swift.corpus(*sides).score == pytest.approx(49.322425, abs=1e-6)

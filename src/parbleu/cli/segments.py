@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from functools import cache
+from itertools import chain, repeat
 from operator import itemgetter
 from typing import Any
 
@@ -91,17 +92,16 @@ def _objects(scores: SegmentScores) -> Iterator[str]:
 
     systems, leading = _systems(scores), 1 + scores.is_grouped
     columns = [
-        (place, dumps(system), systems.index(system))
+        (place, f', "system": {dumps(system)}, ', systems.index(system))
         for place, (system, _) in enumerate(scores.columns, leading)
     ]
-    text = iter(scores.text) if scores.text else None
-    for row in scores.rows:
+    group_of = cache(lambda label: f', "group": {dumps(label)}')
+    for row, text in zip(scores.rows, scores.text or repeat(None), strict=False):
         name = row[0] if type(row[0]) is int else dumps(row[0])
-        group = f', "group": {dumps(row[1])}' if scores.is_grouped else ""
-        own = next(text) if text else None
+        group = group_of(row[1]) if leading > 1 else ""
         for place, system, number in columns:
-            more = f", {dumps(_text_fields(own, number))[1:-1]}" if own else ""
-            yield f'{{"id": {name}{group}, "system": {system}, {row[place]}{more}}}'
+            more = f", {dumps(_text_fields(text, number))[1:-1]}" if text else ""
+            yield f'{{"id": {name}{group}{system}{row[place]}{more}}}'
 
 
 def _text_fields(row: RowText, system: int) -> dict[str, Any]:

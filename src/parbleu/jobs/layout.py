@@ -226,5 +226,6 @@ def _of_outputs(files: Files, name: str | None, outputs: dict[Output, Hit]) -> F
         test_set=files.test_set and fill(files.test_set),
         language_pair=files.language_pair and fill(files.language_pair),
         sets=(),
+        is_one_set=name is not None,
         may_be_piped=False,
     )

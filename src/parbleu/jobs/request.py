@@ -52,6 +52,7 @@ class Files(NamedTuple):
     system: str | None = None
     run: str | None = None
     outputs: Sequence[Output] = ()  # what to call each of the systems, if not by its file
+    is_one_set: bool = False  # they are those that {set} picked out
 
     def beside_outputs(self) -> list[str]:
         """The inputs that all the systems usually share."""
@@ -143,7 +144,7 @@ def _open(files: Files, notify: Notify) -> Corpus:
             raise InputError("--origlang and --subset go with -t. For your own files, use --by.")
         shared |= {"source": files.source, "key": files.key, "num_refs": files.num_refs}
         shared |= {"partial": files.partial, "may_be_piped": files.may_be_piped}
-        shared |= {"system": files.system, "run": files.run}
+        shared |= {"system": files.system, "run": files.run, "is_one_set": files.is_one_set}
         if files.partial and not files.key and (files.system or len(files.outputs) == 1):
             shared["partial"] = False  # the rows are paired later, by their text
         return open_corpus(files.references, files.systems, **shared)

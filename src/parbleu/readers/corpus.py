@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from math import nan
+from operator import is_
 from typing import Any, NamedTuple
 
 from parbleu.errors import InputError, Notify
@@ -151,7 +152,7 @@ class Corpus:
 
     def _refuse_several_sets(self, samples: dict[Field, list[Any]]) -> None:
         are_several = len(self.reference_names) > 1 and len(self.system_names) > 1
-        if are_several and not self._options.by_position:
+        if are_several and not (self._options.by_position or self._options.is_one_set):
             from parbleu.readers.sets import refuse_several_sets
 
             refuse_several_sets(self._columns, samples)
@@ -243,7 +244,8 @@ def _labels(columns: list[list[Any]]) -> list[str] | None:
     else:
         rows = list(zip(*columns, strict=True))
         tidied = {row: joint_label(list(map(tidy, row))) for row in set(rows)}
-    return list(map(tidied.__getitem__, rows)) or None
+    are_tidy = all(map(is_, tidied, tidied.values()))
+    return (rows if are_tidy else list(map(tidied.__getitem__, rows))) or None
 
 
 def _first_without_reference(columns: list[Cells]) -> int | None:

@@ -43,8 +43,13 @@ def refuse_mixups(samples: Samples, options: ReadOptions, notify: Notify) -> Non
 
 
 def _refuse_numbers(column: Field, cells: list[Any], references: list[list[Any]]) -> None:
-    filled = [cell.strip() for cell in cells if cell and cell.strip().lower() not in ("", "nan")]
-    if len(filled) < 2 or not all(map(_is_number, filled)):
+    texts = (cell.strip() for cell in cells if cell and cell.strip().lower() not in ("", "nan"))
+    filled = []
+    for text in texts:
+        if not _is_number(text):
+            return
+        filled.append(text)
+    if len(filled) < 2:
         return
     rows = [" ".join(map(str, row)) for row in zip(*references, strict=True)]
     # Answers to sums are numbers too, and their references have one, if not the same.

@@ -23,6 +23,7 @@ class ReadOptions(NamedTuple):
     line_ids: bool = False
     system: str | None = None
     run: str | None = None
+    is_one_set: bool = False  # not a flag: the files were picked out by {set}
 
 
 class Output(NamedTuple):

@@ -21,10 +21,16 @@ def tabbed(*columns):
 
 
 @pytest.mark.parametrize("numbers", [[0.83, 0.71], [-3, 95], ["1e-3", ".5"]])
-def test_a_column_of_scores_is_not_a_system(refusal, write, numbers):
+def test_a_column_of_scores_is_not_a_system(refusal, score, write, numbers):
     write("a.jsonl", table(ref=R, comet=numbers))
     refusal("a.jsonl -i a.jsonl:comet", "a.jsonl:comet", "--scores")
     refusal(f"a.jsonl -i {write('comet.txt', as_text(numbers))}", "comet.txt", "--scores")
+    write("hyp", as_text(H))
+    for scores in ("a.jsonl:comet", "comet.txt"):
+        assert float(score(f"--scores {scores}")) == pytest.approx(sum(map(float, numbers)) / 2)
+        assert (
+            score(f"a.jsonl -i hyp --scores {scores}") == f"{CLEAN} {score(f'--scores {scores}')}"
+        )
 
 
 def test_references_with_tabs(score, refusal, write):

@@ -191,7 +191,7 @@ def test_ids_and_a_tab_are_not_taken_for_references(score, refusal, write):
     ],
 )
 @pytest.mark.parametrize("extra_rows", [0, 1])
-def test_a_file_for_each_set(refusal, write, reference, output, names, extra_rows):
+def test_a_file_for_each_set(refusal, score, write, reference, output, names, extra_rows):
     for name, ours, theirs in zip(
         names, [S + S[:extra_rows], H], [S + S[:extra_rows], R], strict=True
     ):
@@ -199,6 +199,9 @@ def test_a_file_for_each_set(refusal, write, reference, output, names, extra_row
         write(output.format(name), as_text(f"{line} ." for line in ours))
     pattern = f"'{reference.format('{set}')}' -i '{output.format('{set}')}'"
     refusal(f"{reference.format('*')} -i {output.format('*')}", pattern)
+    texts = [S + S[:extra_rows]] * 2, (H, R)
+    alone = [peer([f"{line} ." for line in ours], theirs) for ours, theirs in texts]
+    assert score(pattern).split()[:2] == [it for _, it in sorted(zip(names, alone, strict=True))]
 
 
 def test_sets_whose_names_do_not_pair_up(refusal, write):

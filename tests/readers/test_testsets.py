@@ -62,6 +62,39 @@ def test_a_selection_takes_whole_or_selected_output(tiny, read, write, lines):
     assert result.references + result.systems == [["second a", "second c"], ["x", "z"]]
 
 
+def test_documents_come_with_a_set(tiny, publish, read, write):
+    publish("again", "set.xml", {"de-en": {"path": "set.xml", "refs": ["B"]}})
+    [chunk] = read("tiny,again", "de-en", [write("hyp", "x\n" * 6)], opener=open_test_set).chunks
+    assert chunk.documents == [f"{name}/{one}" for name in ("tiny", "again") for one in "abc"]
+
+
+def test_each_pair_or_set_is_a_set_of_a_study(publish, run, write):
+    pairs = {
+        "de-en": {"path": "set.xml", "refs": ["A"]},
+        "cs-en": {"path": "set.xml", "refs": ["B"]},
+    }
+    publish("tiny", write("set.xml", XML), pairs)
+    for name in (*pairs, "tiny.txt"):
+        write(f"out/{name}", "first a\nfirst b\nfirst c\n")
+    words = (
+        "score",
+        "-t",
+        "tiny",
+        "-l",
+        "{set}",
+        "-i",
+        "out/{set}",
+        "--sets",
+        "*-en",
+        "-m",
+        "bleu-1",
+    )
+    assert run(*words, "-b").out.split() == ["50.00", "100.00", "75.00"]
+    assert "each set's documents" in run(*words, "-ci").out
+    words = "score", "-t", "{set}", "-l", "de-en", "-i", "out/{set}.txt", "-b"
+    assert run(*words).out.split() == ["100.00"] * 2
+
+
 def test_echo(tiny):
     def echo(*fields, name="tiny", **options):
         return list(echo_test_set(name, "de-en", fields, **options))

@@ -21,6 +21,7 @@ MAX_DRAWS = 1_000_000
 MAX_SETS = 10_000
 MAX_TRIALS_OVER_SETS = 2_000_000_000
 _DRAWS_A_PAIR = 100  # so that the smallest p-value is still under 0.01 after Holm's correction
+_DRAWS_A_CHECK = 50  # so that it is under 0.05 after correcting for the sets as well
 
 Systems = Mapping[str, Sequence[str]]  # each with the names of its outputs, one for each run
 
@@ -36,6 +37,7 @@ class Testing(NamedTuple):
     unit: str | None = None
     level: str = "segment"
     runs: Systems | None = None
+    is_a_check: bool = False  # for a worse system in any set, which takes smaller p-values
 
 
 class Plan(NamedTuple):
@@ -126,8 +128,13 @@ def plan_for(testing: Testing, systems: Systems, sizes: Sequence[int], notify: N
         test, baseline, pairs = None, None, 0
     elif any(len(runs) > 1 for runs in systems.values()):
         test = OVER_RUNS
-    resamples = _draws("resamples", testing.resamples, 1000, pairs * (test == "bootstrap"), notify)
-    trials = _draws("trials", testing.trials, 10_000, pairs, notify) if test == "ar" else None
+    least = _DRAWS_A_CHECK * pairs * len(sizes) * testing.is_a_check
+    resamples = _draws("resamples", testing.resamples, 1000, 0, notify)
+    if test == "bootstrap":
+        resamples = _draws("resamples", testing.resamples, max(1000, least), pairs, notify)
+    trials = None
+    if test == "ar":
+        trials = _draws("trials", testing.trials, max(10_000, least), pairs, notify)
     work = sum(by_set) * (trials or resamples) if test and len(sizes) > 1 else 0
     if pairs > MAX_PAIRS:
         excess = f"{pairs:,} pairs of systems, and the limit is {MAX_PAIRS:,}"

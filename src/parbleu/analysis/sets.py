@@ -118,9 +118,11 @@ def _tell(names: Sequence[Any], held: Sequence[HeldNotices], notify: Notify) -> 
         for cause, texts in notices.texts.items():
             causes.setdefault(cause, []).extend((name, text) for text in texts)
     for (name, text), *others in causes.values():
-        sets = list(dict.fromkeys(other for other, it in others if other != name and it != text))
+        sets = list(dict.fromkeys(other for other, it in others if other != name))
         files = len({it for _, it in others} - {text})
-        if sets:
+        if name is not None and str(name) not in text and len(others) < len(names) - 1:
+            text = f"In the set {name!r}: {text}"
+        if sets and (files or len(sets) < len(names) - 1):
             text += f" Likewise in the set{'s' * (len(sets) > 1)} {listed(sets)}."
         elif files:
             text += f" Likewise for {files:,} more input{'s' * (files > 1)}."

@@ -9,7 +9,16 @@ from parbleu.analysis.caveats import caveats
 from parbleu.analysis.comparison import Comparison
 from parbleu.analysis.contests import Contest, MeanContest, contests_on, hold
 from parbleu.analysis.evidence import Evidence, gather, with_directions
-from parbleu.analysis.plan import Plan, Systems, Testing, among, check, plan_for, systems_of
+from parbleu.analysis.plan import (
+    MAX_SETS,
+    Plan,
+    Systems,
+    Testing,
+    among,
+    check,
+    plan_for,
+    systems_of,
+)
 from parbleu.analysis.sets import HeldNotices, Roster, SetSource, as_sets, over_sets
 from parbleu.analysis.units import kind_for
 from parbleu.analysis.verdicts import verdict
@@ -63,6 +72,8 @@ class Study(NamedTuple):
         check(self.testing)
         if not sources:
             raise InputError("There are no sets to compare.")
+        if len(sources) > MAX_SETS:
+            raise InputError(f"That is {len(sources):,} sets, and the limit is {MAX_SETS:,}.")
         found = over_sets(work, sources, self._threads, self.notify)
         outputs, runs = Roster.of([source for source, _ in found], order)
         sets = {name: evidence for _, parts in found for name, evidence in parts.items()}

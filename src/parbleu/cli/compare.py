@@ -110,6 +110,7 @@ def _testing(
         trials=signed.get("ar") if trials is None and test == "ar" else trials,
         unit=arguments.unit or _signed_unit(arguments),
         level=request.level,
+        is_a_check=bool(vars(arguments).get("fail_if_worse")),
     )
 
 

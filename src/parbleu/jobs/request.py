@@ -145,8 +145,6 @@ def _open(files: Files, notify: Notify) -> Corpus:
         shared |= {"source": files.source, "key": files.key, "num_refs": files.num_refs}
         shared |= {"partial": files.partial, "may_be_piped": files.may_be_piped}
         shared |= {"system": files.system, "run": files.run, "is_one_set": files.is_one_set}
-        if files.partial and not files.key and (files.system or len(files.outputs) == 1):
-            shared["partial"] = False  # the rows are paired later, by their text
         return open_corpus(files.references, files.systems, **shared)
     if files.references or files.key or files.source or files.partial or files.system:
         raise InputError("-t brings its own references and source, in order. Leave out the others.")

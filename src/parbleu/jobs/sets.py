@@ -82,7 +82,8 @@ def _read(
     sets: Mapping[str | None, list[Files]], request: Request, listener: Listener
 ) -> dict[str | None, Shares]:
     """Each table whole, and then divided among its sets and outputs."""
-    tables = [(name, one) for name, some in sets.items() for one in some]
+    by_id = request.files.partial and bool(request.files.key)  # or else `lined_up` sees to it
+    tables = [(name, one._replace(partial=by_id)) for name, some in sets.items() for one in some]
     sources = [
         SetSource(name, partial(_opened, None, one, _progress(listener, name, sets)), _size(one))
         for name, one in tables

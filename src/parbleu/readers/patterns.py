@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from glob import glob
 from itertools import combinations_with_replacement
@@ -50,7 +51,7 @@ def hits(spec: str, sets: Collection[str] = ()) -> list[Hit]:
         pieces = _PIECES.split(_with_slashes(pattern))
         paths = glob(as_wildcards(pattern))
         if found := [hit for path in paths if (hit := _read(path, column, pieces, sets))]:
-            return sorted(found, key=lambda hit: in_order(hit.path))
+            return sorted(_as_one(found, pattern), key=lambda hit: in_order(hit.path))
     raise InputError(f"No file matches {spec}. Check the path.")
 
 
@@ -75,10 +76,10 @@ def outputs_of(found: Sequence[Hit]) -> list[Output]:
     guessed = dict(zip(unnamed, _short_names(unnamed), strict=True))
     if len(places) == 1 and unnamed and not places[0][1] and _names_its_systems(places[0][0]):
         guessed[places[0]] = ""
-    outputs = []
+    outputs, columns = [], Counter(template for template, _ in places)
     for hit in found:
         name = hit.names.get("system") or guessed[hit.template, hit.column]
-        if "system" in hit.names and sum(one == hit.template for one, _ in places) > 1:
+        if "system" in hit.names and columns[hit.template] > 1:
             name += f":{filled_in(hit.column or '', **hit.names)}"
         outputs.append(Output(name, hit.names.get("run")))
     return outputs
@@ -99,6 +100,15 @@ def _read(path: str, column: str | None, pieces: list[str], sets: Collection[str
             template = "".join(piece if piece in PLACEHOLDERS else part for piece, part in parts)
             return Hit(path, column, names, template)
     return None
+
+
+def _as_one(found: list[Hit], pattern: str) -> list[Hit]:
+    """In samples_{set}_*.jsonl, with one file for each set, * is a date and not a system."""
+    name = os.path.basename(pattern)
+    if not has_placeholders(name) or len({tuple(it.names.values()) for it in found}) < len(found):
+        return found
+    name = re.sub(r"[._-]?[*?]", "", name)
+    return [it._replace(template=os.path.join(os.path.dirname(it.template), name)) for it in found]
 
 
 def _expression(pieces: list[str], greedy: str, known_set: str | None) -> str:

@@ -45,6 +45,9 @@ def test_python_examples(page, scratch):
 def test_commands(page, scratch):
     for example in "".join(blocks(page, "console")).removeprefix("$ ").split("\n$ "):
         command, _, expected = example.partition("\n")
+        if re.fullmatch(r"cd \S+", command):
+            os.chdir(command.removeprefix("cd "))
+            continue
         done = subprocess.run(
             command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
         )

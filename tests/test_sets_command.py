@@ -2,18 +2,21 @@
 
 import csv
 import json
+import os
 import random
 import re
 import shlex
 import shutil
 import statistics
 import subprocess
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 import sacrebleu
 from studies import corpus
-from support import A, Z, lines, write
+from support import REFERENCE, ROOT, A, Z, lines, peer_score, write
 
 import parbleu
 
@@ -188,17 +191,45 @@ def test_names_with_the_separator_in_them(scores, references, outputs):
     ("outputs", "names"),
     [
         ("out/big/{set}.txt out/small/{set}.txt", ["big", "small"]),
-        ("out/?[im]*/{set}.txt", None),
+        ("out/??n?/{set}.txt", ["tiny"]),
         ("out/*/{set}.txt", ["big", "small", "tiny"]),
         ("out/small/{set}.txt out/{system}/{set}.txt", ["small", "big", "tiny"]),
         ("out/big/{set}.txt", ["big"]),
     ],
 )
-def test_systems_without_a_placeholder_go_by_their_paths(sh, scores, study, outputs, names):
-    if names is None:
-        assert "No file matches" in sh(f"score ref/{{set}}.txt -i {outputs}", code=1).err
-    else:
-        assert [it for it, at in scores(f"ref/{{set}}.txt -i {outputs}") if at == "de"] == names
+def test_systems_without_a_placeholder_go_by_their_paths(scores, study, outputs, names):
+    assert [it for it, at in scores(f"ref/{{set}}.txt -i {outputs}") if at == "de"] == names
+
+
+def test_a_date_in_each_name_is_not_a_system(scores, study):
+    for day, name in enumerate(study):
+        rows = [row for row in long_rows(study) if (row["model"], row["lang"]) == ("big", name)]
+        as_table(f"logs/samples_{name}_2025-01-{day}.jsonl", rows)
+    found = scores("'logs/samples_{set}_2025*.jsonl'")
+    assert list(found) == [("logs", name) for name in (*study, "(mean)")]
+
+
+def test_partial_outputs_in_each_set(scores, study):
+    rows = [row for row in long_rows(study) if row["model"] == "big"]
+    for name in study:
+        own = [row for row in rows if row["lang"] == name]
+        (
+            as_table(f"r/{name}.jsonl", own, "id", "ref"),
+            as_table(f"h/{name}.jsonl", own[5:], "id", "hyp"),
+        )
+    references, outputs = study["fr"]
+    found = scores("'r/{set}.jsonl' -i 'h/{set}.jsonl' --partial")
+    assert found["h", "fr"] == pytest.approx(peer("fr", outputs["big"][5:], references[5:]))
+
+
+def test_a_check_can_fail_in_one_set_of_many(sh):
+    """The others make up for it in the mean."""
+    systems, references = corpus(20, 0.2)
+    for number in range(60):
+        saved(f"ref/{number}.txt", references), saved(f"out/old/{number}.txt", systems["s0"])
+        saved(f"out/new/{number}.txt", references if number else [A] * 20)
+    words = f"compare {SETS} --baseline old --fail-if-worse --test bootstrap"
+    assert "new is significantly worse than old in BLEU on 0 " in sh(words, code=3).err
 
 
 def test_checkpoints_are_in_the_order_of_their_numbers(scores):
@@ -416,3 +447,25 @@ def test_large_tables_fit_a_page(sh, sets, systems):
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
     done = subprocess.run(command, capture_output=True, errors="replace")
     assert (done.returncode, "Overfull" in done.stdout) == (0, False), done.stdout[-2000:]
+
+
+@pytest.mark.skipif(not find_spec("mweralign"), reason="mweralign is not installed")
+def test_the_manuals_recipe_for_speech(run):
+    manual = (ROOT / "docs" / "comparing.md").read_text(encoding="utf-8")
+    [recipe] = re.findall(r"```sh\n(mweralign .*?)```", manual, re.S)
+    shutil.copytree(ROOT / "examples", "examples")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = subprocess.run(
+        recipe,
+        shell=True,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    aligned, spoken = lines(Path("aligned.txt")), lines(Path("examples/speech.txt"))
+    assert len(spoken) != len(aligned) == len(lines(REFERENCE))
+    assert " ".join(aligned).split() == " ".join(spoken).split()
+    assert f"BLEU = {peer('en', aligned, lines(REFERENCE)):.2f} " in done.stdout
+    # It is the fluent system's text, so a good alignment loses next to nothing.
+    assert peer("en", aligned, lines(REFERENCE)) == pytest.approx(peer_score(), abs=1)

@@ -3,10 +3,13 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SOURCES := pyproject.toml setup.py $(shell find src/parbleu -type f ! -name '*.pyc' ! -name '*.so')
 
-.PHONY: demo test lint sanitize fuzz bench packaging clean
+.PHONY: demo serve test lint sanitize fuzz bench packaging clean
 
 demo: $(VENV)/installed
 	$(BIN)/parbleu score examples/reference.txt -i examples/systems/*.txt -m bleu chrf ter
+
+serve: $(VENV)/installed $(VENV)/with-web
+	$(BIN)/parbleu serve $(ARGS)
 
 test: $(VENV)/installed $(VENV)/with-test
 	$(BIN)/python -m pytest

@@ -27,13 +27,14 @@ def is_used(key):
     """Named in full, or as one of a section whose key is built: f"a.{b}", `a.${b}` or "a." ~ b."""
     section, quote = re.escape(key.rpartition(".")[0]), "[\"'`]"
     built = rf"{section}\.(\$?\{{|{quote} [~+])"
-    return re.search(rf"{quote}({re.escape(key)}{quote}|{built})", SOURCE)
+    is_an_option = key.startswith("page.") and f'select("{key.split(".")[1]}"' in SOURCE
+    return is_an_option or re.search(rf"{quote}({re.escape(key)}{quote}|{built})", SOURCE)
 
 
 @each_area
 def test_every_message_is_translated_with_the_same_placeholders(area):
     for key, entry in entries(area).items():
-        assert entry.keys() - {"one"} == LOCALES.keys(), key
+        assert entry.keys() - {"one", "said", "offers"} == LOCALES.keys(), key
         assert placeholders(entry["zh"]) == placeholders(entry["en"]), key
         assert placeholders(entry.get("one", "")) <= placeholders(entry["en"]), key
         has_words = re.search(r"\b[a-z]{3,} [a-z]{2,}", re.sub(r"\{.*?\}", "_", entry["en"]))
@@ -42,7 +43,9 @@ def test_every_message_is_translated_with_the_same_placeholders(area):
 
 @each_area
 def test_no_message_is_unused(area):
-    assert [key for key in entries(area) if not is_used(key)] == []
+    """Those that reword what another layer said are each provoked in web/test_rewording.py."""
+    own = [key for key, entry in entries(area).items() if "said" not in entry]
+    assert [key for key in own if not is_used(key)] == []
     assert not is_used("tokens.never_said")
 
 

@@ -25,6 +25,7 @@ _COMMANDS = {
     "conventions": "give every tool's BLEU, or find the one behind a number",
     "rerank": "pick from n-best lists by minimum Bayes risk",
     "self-bleu": "measure how much texts repeat each other",
+    "serve": "open a calculator in your browser, in English or Chinese",
     "run": "run any program, with its sacreBLEU, NLTK and evaluate sped up",
 }
 _EXAMPLE = "example:\n  parbleu score reference.txt -i system.txt"
@@ -109,5 +110,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
             if name == "run":
                 command.parse_args(argv[1:2])
                 command.error("name a command, as in: parbleu run python script.py")
+            if name == "explain":  # its text may follow --, which the other way of parsing loses
+                return command.parse_args(argv[1:])
             return command.parse_intermixed_args(argv[1:])
     return parser.parse_args(argv or ["--help"])

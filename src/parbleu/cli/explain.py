@@ -37,8 +37,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
     metric = metrics_of(arguments, notify)[0]
+    # Before Python 3.13, argparse turns --reference=-- into an empty list.
+    references = ["--" if text == [] else text for text in arguments.reference]
     explanation = explain(
-        arguments.hypothesis, arguments.reference, locale=arguments.locale, **metric.settings
+        arguments.hypothesis, references, locale=arguments.locale, **metric.settings
     )
     if arguments.format == "json":
         return json_lines(explanation.to_dict())

@@ -93,16 +93,17 @@ def _cleaning(result: BLEUResult, say: Messages) -> Iterator[str]:
 
 
 def _matches(working: Working, say: Messages) -> Step:
-    grids = tuple(_ngram_grid(order, say) for order in working.orders if order.ngrams)
+    shown = {token: _shown(token) for token in set(working.hypothesis)}
+    grids = tuple(_ngram_grid(order, shown, say) for order in working.orders if order.ngrams)
     return Step(say("matches.title"), say("matches.prose"), grids=grids)
 
 
-def _ngram_grid(order: Order, say: Messages) -> Figures:
+def _ngram_grid(order: Order, shown: dict[Token, str], say: Messages) -> Figures:
     rows: list[tuple[str, ...]] = []
     marks: list[Mark] = []
     for one in order.ngrams:
         counts = one.in_hypothesis, one.in_references, one.clipped
-        rows.append((" ".join(map(_shown, one.ngram)), *map(str, counts)))
+        rows.append((" ".join(map(shown.__getitem__, one.ngram)), *map(str, counts)))
         is_whole = one.clipped == one.in_hypothesis
         marks.append("matched" if is_whole else "clipped" if one.clipped else "unmatched")
     rows.append((say("matches.total"), str(order.total), "", str(order.clipped)))

@@ -1,0 +1,1 @@
+"""The calculator: a local page that calls the same jobs as the command."""

@@ -1,0 +1,31 @@
+"""The calculator's templates."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from parbleu.report.comparison import shown_p
+from parbleu.report.explanation import html_parts
+from parbleu.report.messages import Messages
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("parbleu.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters |= {
+    "p": shown_p,
+    "score": "{:.2f}".format,
+    "fraction": lambda score: f"{score / 100:.4f}",
+    "signed": lambda number: f"{number:+.2f}".replace("-", "−"),
+}
+
+
+def rendered(template: str, locale: str, **values: Any) -> str:
+    say = Messages("calculator", locale)
+    return _TEMPLATES.get_template(template).render(say=say, explanation=html_parts(), **values)

@@ -1,0 +1,120 @@
+// One file of the Files view: its preview, and the choices of encoding, sheet and columns.
+import { run } from "./jobs.js";
+import { remark } from "./remarks.js";
+import { element, fromTemplate, say } from "./words.js";
+
+const ROLES = ["reference", "system", "source", "label"];
+
+export class Upload {
+  #reading;
+  #isChosen = false; // whether the user has set its columns
+
+  /** `zone` is the role that it was dropped as. `onChange` hears when it may score otherwise. */
+  constructor(file, zone, onChange) {
+    Object.assign(this, { file, zone, onChange, preview: null, isRead: false });
+    this.root = fromTemplate("upload");
+    this.remarks = this.root.querySelector(".remarks");
+    this.root.querySelector("summary b").textContent = file.name;
+    this.root.addEventListener("input", ({ target }) => {
+      this.#isChosen = target.name === "role";
+      if (this.#isChosen) onChange(target);
+      else this.read();
+    });
+  }
+
+  control = (name) => this.root.querySelector(`[name=${name}]`);
+
+  get roles() {
+    return [...this.root.querySelectorAll("[name=role]")];
+  }
+
+  async read() {
+    this.stop();
+    const { signal } = (this.#reading = new AbortController());
+    this.isRead = false;
+    this.onChange();
+    const [sheet, layout, encoding] = ["sheet", "layout", "encoding"].map((name) => this.control(name).value);
+    const found = {};
+    for await (const event of run("preview", [this.file], { files: [{ role: this.zone, sheet, layout, encoding }] }, signal)) {
+      Object.assign(found, event);
+    }
+    if (signal.aborted) return;
+    Object.assign(this, { preview: found.preview, error: found.kind && found, isRead: true });
+    this.#showChoices(found.sheets ?? []);
+    this.#showRows();
+    if (this.error || this.preview.names.length > 1) this.root.firstElementChild.open = true;
+    this.onChange();
+  }
+
+  stop() {
+    this.#reading?.abort();
+  }
+
+  /** The reader's own choice of columns, unless the user has made one. */
+  suggest(mayHold) {
+    if (!this.preview || this.#isChosen) return;
+    const { usual, names } = this.preview;
+    this.roles.forEach((select, column) => {
+      const usualRole = [this.zone, ...mayHold].find((role) => usual[role]?.includes(column));
+      select.value = usualRole ?? (names.length === 1 ? this.zone : "");
+    });
+  }
+
+  keepChoice() {
+    this.#isChosen = true;
+  }
+
+  /** What a job is told of it. The usual columns go unnamed, as they would in the command. */
+  describe() {
+    const { sheet, layout, usual, columns } = this.preview;
+    const described = { sheet, encoding: this.control("encoding").value };
+    for (const role of ROLES) {
+      const taken = this.roles.flatMap((select, column) => (select.value === role ? [column] : []));
+      const isUsual = taken.length && !layout && String(taken) === String(usual[role]);
+      described[role] = isUsual ? [""] : taken.map((column) => columns[column]);
+    }
+    return described;
+  }
+
+  holds(role) {
+    return this.roles.some((select) => select.value === role);
+  }
+
+  /** Brings its words up to date, and leaves only what is wrong with the file itself. */
+  refresh() {
+    const { names = [], cells = [] } = this.preview ?? {};
+    const held = ROLES.filter((role) => this.holds(role)).map((role) => say(`page.role.${role}`));
+    const opening = names.length === 1 ? [cells[0][0]] : [];
+    const summary = [...(this.holds(this.zone) && opening.length ? [] : held), ...opening];
+    this.root.querySelector("summary .hint").textContent = summary.join(" · ");
+    this.root.querySelector(".remove").ariaLabel = say("page.remove", { name: this.file.name });
+    this.roles.forEach((select, column) => {
+      select.ariaLabel = say("page.role_of", { column: names[column] || this.file.name });
+      for (const row of this.root.querySelector("table").rows) row.cells[column].dataset.role = select.value;
+    });
+    this.remarks.replaceChildren(...(this.error ? [remark(this.error, this.control)] : []));
+  }
+
+  #showChoices(sheets) {
+    const [sheet, layout] = [this.control("sheet"), this.control("layout")];
+    const unchosen = new Option(say("page.choose"), "");
+    const chosen = this.preview?.sheet ?? sheet.value;
+    sheet.replaceChildren(...(chosen ? [] : [unchosen]), ...sheets.map((name) => new Option(name, name)));
+    sheet.value = chosen;
+    sheet.parentElement.hidden = sheets.length < 2;
+    this.control("encoding").parentElement.hidden = sheets.length > 0;
+    layout.parentElement.hidden = this.preview?.layout === null;
+    layout.value = this.preview?.layout ?? layout.value;
+  }
+
+  #showRows() {
+    const { names = [], cells = [] } = this.preview ?? {};
+    const kept = this.roles.map((select) => select.value);
+    const headings = names.map((name, column) => {
+      const select = Object.assign(fromTemplate("role"), { value: kept[column] ?? "" });
+      return element("th", { scope: "col" }, select, element("span", {}, name));
+    });
+    const rows = (cells[0] ?? []).map((_, row) => cells.map((column) => element("td", { dir: "auto" }, column[row])));
+    this.root.querySelector("table").replaceChildren(...[headings, ...rows].map((row) => element("tr", {}, ...row)));
+  }
+}

@@ -75,7 +75,7 @@ def press(page, label):
 
 
 def scores(page):
-    return page.locator("#totals td:nth-child(2) b").all_text_contents()
+    return page.locator("#totals td:nth-child(2) b:visible").all_text_contents()
 
 
 def check_remarks(page):

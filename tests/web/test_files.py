@@ -91,6 +91,11 @@ def test_the_table_has_each_segments_score(client):
         assert score == pytest.approx(sacrebleu.sentence_bleu(hypothesis, [reference]).score)
 
 
+def test_more_rows_than_excel_holds(client, monkeypatch):
+    monkeypatch.setattr("parbleu.web.workbook._MOST_ROWS", 1)
+    assert ask(client, "table", ref(), hyp())["text"].startswith("Excel holds at most 1 rows")
+
+
 def test_a_cell_past_excels_limit_shows_that_it_is_cut(client):
     content = ask(client, "table", ref("a " * 20_000), hyp("a"))["content"]
     cell = openpyxl.load_workbook(io.BytesIO(content)).active["C2"].value

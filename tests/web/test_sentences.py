@@ -72,6 +72,17 @@ def test_the_textbook_examples(ask):
     assert [example(ask, name)["remarks"] for name in EXAMPLES] == [[]] * 4
 
 
+def test_a_long_texts_ngrams_are_summed_past_the_first(ask):
+    words = [f"w{n}" for n in range(80)]
+    steps = lxml.html.fromstring(ask(" ".join(words), " ".join(words[:60]))["html"])
+    *listed, rest, total = steps.xpath("//*[@id='steps']//table")[0][1:]
+    assert [[cell.text for cell in row] for row in (listed[-1], rest, total)] == [
+        ["w49", "1", "1", "1"],
+        ["(30 more)", "30", None, "10"],
+        ["(total)", "80", None, "60"],
+    ]
+
+
 def test_other_tools_numbers(ask):
     short = ask("the cat sat", CAT[1])  # sacreBLEU's corpus score of this is 0
     peer = sacrebleu.sentence_bleu("the cat sat", [CAT[1]]).score

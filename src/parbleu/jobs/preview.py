@@ -21,7 +21,7 @@ from parbleu.readers.table import Table
 # Readers look for columns if one is named, and go without a header if only numbers are.
 Arrangement = Literal["", "header", "numbered"]
 _STAND_INS = {"": "", "header": "_", "numbered": "1"}
-_ROWS = 5
+_ROWS = 3
 
 
 class Preview(NamedTuple):
@@ -91,5 +91,5 @@ def _usual(table: Table, role: Role, spec: str, encodings: Sequence[str]) -> dic
 
 def _name_for(table: Table, position: int) -> str:
     name = table.names[position]
-    is_unclear = not name.strip() or table.names.count(name) > 1
+    is_unclear = not name.strip() or table.names.count(name) > 1 or bool({*"!！"} & {*name})
     return str(position + 1) if is_unclear and isinstance(table, Grid) else name

@@ -28,7 +28,8 @@ def answer(
     if settings.get("tokenize") in LOADERS:  # such a library is slow, so it sees each text once
         settings = settings | {"tokenize": cache(load(settings["tokenize"])[1])}
     for name in CONVENTIONS:
-        metric = BLEU(**settings | {"convention": name})
+        settings = settings | {"convention": name}
+        metric = BLEU(**settings)
         stats, _ = scorer_of(metric).count(rows)
         by_convention[name] = result_of(metric, stats, is_sentence=True).score
     return SentenceAnswer(working, by_convention)

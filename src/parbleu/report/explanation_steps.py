@@ -41,9 +41,10 @@ class Step(NamedTuple):
 _UNDERLINED: tuple[Mark, ...] = ("matched", "clipped")
 
 
-def steps(working: Working, say: Messages) -> list[Step]:
-    every_step = _tokens, _matches, _precisions, _penalty, _product, _orders
-    return [step(working, say) for step in every_step]
+def steps(working: Working, say: Messages, most_ngrams: int | None = None) -> list[Step]:
+    """Past `most_ngrams` of an order, the rest are summed in one row."""
+    later = (step(working, say) for step in (_precisions, _penalty, _product, _orders))
+    return [_tokens(working, say), _matches(working, say, most_ngrams), *later]
 
 
 def _tokens(working: Working, say: Messages) -> Step:
@@ -92,20 +93,23 @@ def _cleaning(result: BLEUResult, say: Messages) -> Iterator[str]:
         yield say("tokens.plain_punctuation")
 
 
-def _matches(working: Working, say: Messages) -> Step:
-    shown = {token: _shown(token) for token in set(working.hypothesis)}
-    grids = tuple(_ngram_grid(order, shown, say) for order in working.orders if order.ngrams)
+def _matches(working: Working, say: Messages, most: int | None) -> Step:
+    grids = tuple(_ngram_grid(order, say, most) for order in working.orders if order.ngrams)
     return Step(say("matches.title"), say("matches.prose"), grids=grids)
 
 
-def _ngram_grid(order: Order, shown: dict[Token, str], say: Messages) -> Figures:
+def _ngram_grid(order: Order, say: Messages, most: int | None) -> Figures:
     rows: list[tuple[str, ...]] = []
     marks: list[Mark] = []
-    for one in order.ngrams:
+    for one in order.ngrams[:most]:
         counts = one.in_hypothesis, one.in_references, one.clipped
-        rows.append((" ".join(map(shown.__getitem__, one.ngram)), *map(str, counts)))
+        rows.append((" ".join(map(_shown, one.ngram)), *map(str, counts)))
         is_whole = one.clipped == one.in_hypothesis
         marks.append("matched" if is_whole else "clipped" if one.clipped else "unmatched")
+    if (rest := order._replace(ngrams=order.ngrams[len(rows) :])).ngrams:
+        label = say("matches.more", count=len(rest.ngrams))
+        rows.append((label, str(rest.total), "", str(rest.clipped)))
+        marks.append("unmatched")
     rows.append((say("matches.total"), str(order.total), "", str(order.clipped)))
     header = map(say, ("matches.count", "matches.in_reference", "matches.clipped"))
     return Figures((f"{order.n}-gram", *header), rows, marks=tuple(marks))

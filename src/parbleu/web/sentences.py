@@ -16,6 +16,7 @@ from parbleu.web.rewording import PageError
 from parbleu.web.settings import Choices, bleu_settings, chosen
 
 MAX_CHARACTERS = 20_000
+_NGRAMS_LISTED = 50  # of each order: a browser is slow to lay out long tables at each keystroke
 
 _CAT = "the cat sat on the mat", "the cat is on the mat"
 # Each has a hypothesis and references, and the settings that give its textbook numbers.
@@ -54,7 +55,7 @@ def sentence_parts(choices: Choices, locale: str, notify: Notify) -> dict[str, A
         "sentence.html",
         locale,
         working=working,
-        steps=steps(working, Messages("explanation", locale)),
+        steps=steps(working, Messages("explanation", locale), _NGRAMS_LISTED),
         by_convention=by_convention,
         python=snippets.python_call(hypothesis, references, settings),
         command=snippets.command(hypothesis, references, settings),

@@ -22,6 +22,9 @@ def segment_workbook(scores: SegmentScores, locale: str, folder: str, listener: 
     """`scores` has its text. `folder` takes the library's drafts."""
     say, content = Messages("calculator", locale), io.BytesIO()
     header, numbers = _header(scores, say), len(scores.columns)
+    segments = sum(1 for _ in _text_of(scores))
+    if segments > _MOST_ROWS:
+        raise PageError("error.too_many_rows", limit=_MOST_ROWS)
     with xlsxwriter.Workbook(content, {"constant_memory": True, "tmpdir": folder}) as book:
         sheet, bold = book.add_worksheet(say("table.scores")), book.add_format({"bold": True})
         text = book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
@@ -32,14 +35,11 @@ def segment_workbook(scores: SegmentScores, locale: str, folder: str, listener: 
         sheet.set_column(leading + numbers, len(header) - 1, _TEXT_WIDTH, text)
         sheet.freeze_panes(1, 0)
         _write(sheet, 0, header, bold)
-        row = 0
         for row, cells in enumerate(_rows(scores), 1):
-            if row > _MOST_ROWS:
-                raise PageError("error.too_many_rows", limit=_MOST_ROWS)
             if row % _ROWS_BETWEEN_REPORTS == 0:
-                listener.progress("", None)
+                listener.progress("", row / segments)
             _write(sheet, row, cells)
-        sheet.autofilter(0, 0, row, len(header) - 1)
+        sheet.autofilter(0, 0, segments, len(header) - 1)
         signatures = book.add_worksheet(say("table.signatures"))
         for row, pair in enumerate(scores.signatures):
             _write(signatures, row, list(pair))

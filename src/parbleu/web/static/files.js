@@ -5,6 +5,8 @@ import { Upload } from "./upload.js";
 import { byId, data, element, say } from "./words.js";
 
 const PAUSE_MS = 150; // for more files, or more typing
+const RESULTS = ["scores", "downloads", "comparison"];
+const FRESH = { hidden: false, inert: false };
 const view = byId("files-view");
 const settings = byId("file-settings");
 const general = byId("results").querySelector(".remarks");
@@ -12,7 +14,7 @@ const zoneOf = (role) => view.querySelector(`[data-zone=${role}]`);
 
 let uploads = [];
 let work = new AbortController();
-let running = 0;
+let jobsUnderWay = new Set();
 let timer;
 
 export function start() {
@@ -117,10 +119,11 @@ function keepPairingsApart(changed) {
 function update(changed) {
   work.abort();
   work = new AbortController();
+  jobsUnderWay = new Set();
   clearTimeout(timer);
   if (changed?.value === "source") keepOneSource(changed);
   view.ariaBusy = "true";
-  byId("downloads").inert = true;
+  for (const id of RESULTS) byId(id).inert = true; // dimmed, until new ones take their place
   timer = setTimeout(score, PAUSE_MS);
 }
 
@@ -146,10 +149,8 @@ async function score() {
   if (!uploads.every((one) => one.isRead)) return showProgress({ stage: "sending" });
   suggestColumns();
   for (const upload of uploads) upload.refresh();
-  for (const id of ["scores", "comparison"]) byId(id).replaceChildren();
   general.replaceChildren();
   offerReport(null);
-  Object.assign(byId("downloads"), { hidden: true, inert: false });
   const faulty = uploads.find((one) => one.error);
   const lacking = ["reference", "system"].find((role) => !uploads.some((one) => one.holds(role)));
   byId("no-results").textContent = lacking && !faulty ? say(`page.waiting_for.${lacking}`) : "";
@@ -160,24 +161,27 @@ async function score() {
 
 async function perform(job, onFile, type = "") {
   const { signal } = work;
+  const running = jobsUnderWay;
   const choices = { ...Object.fromEntries(new FormData(settings)), files: uploads.map((one) => one.describe()) };
-  running++;
+  if (running.has(job)) return;
+  running.add(job);
   view.ariaBusy = "true";
   showProgress({ stage: "sending" });
   for await (const event of run(job, uploads.map((one) => one.file), choices, signal)) {
     if (event.stage) showProgress(event);
     if (event.kind) tell(event);
-    if (event.scores) [byId("scores").innerHTML, byId("downloads").hidden] = [event.scores, false];
-    if (event.comparison) byId("comparison").innerHTML = event.comparison;
+    for (const id of ["scores", "comparison"]) if (event[id]) Object.assign(byId(id), { ...FRESH, innerHTML: event[id] });
+    if (event.scores) Object.assign(byId("downloads"), FRESH);
     if (event.download) onFile(new File(event.parts, event.download, { type }));
   }
-  running--;
-  if (!signal.aborted && !running) rest();
+  running.delete(job);
+  if (!running.size && !signal.aborted) rest();
 }
 
 function rest() {
   view.ariaBusy = "false";
   byId("progress").hidden = true;
+  for (const stale of RESULTS.map(byId).filter((one) => one.inert)) stale.hidden = true;
 }
 
 function showProgress({ stage, fraction }) {

@@ -56,6 +56,7 @@ function show({ score, html = "", remarks }) {
   byId("answer").innerHTML = html;
   if (document.activeElement === document.body) byId(focused)?.focus({ preventScroll: true });
   byId("no-answer").hidden = Boolean(html);
+  byId("no-answer").textContent = say(remarks.length ? "page.no_score" : "page.waiting_for_text");
   byId("running-score").textContent = score ? `BLEU ${score}` : "";
   const shown = [...remarks, ...aboutLines()].map((one) => remark(one, (name) => settings.elements[name]));
   view.querySelector(".remarks").replaceChildren(...shown);

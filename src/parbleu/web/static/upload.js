@@ -16,8 +16,8 @@ export class Upload {
     this.remarks = this.root.querySelector(".remarks");
     this.root.querySelector("summary b").textContent = file.name;
     this.root.addEventListener("input", ({ target }) => {
-      this.#isChosen = target.name === "role";
-      if (this.#isChosen) onChange(target);
+      if (target.name !== "encoding") this.#isChosen = target.name === "role";
+      if (target.name === "role") onChange(target);
       else this.read();
     });
   }
@@ -41,7 +41,7 @@ export class Upload {
     if (signal.aborted) return;
     Object.assign(this, { preview: found.preview, error: found.kind && found, isRead: true });
     this.#showChoices(found.sheets ?? []);
-    this.#showRows();
+    this.#showColumns();
     if (this.error || this.preview.names.length > 1) this.root.firstElementChild.open = true;
     this.onChange();
   }
@@ -90,7 +90,7 @@ export class Upload {
     this.root.querySelector(".remove").ariaLabel = say("page.remove", { name: this.file.name });
     this.roles.forEach((select, column) => {
       select.ariaLabel = say("page.role_of", { column: names[column] || this.file.name });
-      for (const row of this.root.querySelector("table").rows) row.cells[column].dataset.role = select.value;
+      select.closest("li").classList.toggle("used", Boolean(select.value));
     });
     this.remarks.replaceChildren(...(this.error ? [remark(this.error, this.control)] : []));
   }
@@ -107,14 +107,15 @@ export class Upload {
     layout.value = this.preview?.layout ?? layout.value;
   }
 
-  #showRows() {
+  /** A row for each of the file's columns, so that all of them are in view. */
+  #showColumns() {
     const { names = [], cells = [] } = this.preview ?? {};
     const kept = this.roles.map((select) => select.value);
-    const headings = names.map((name, column) => {
+    const rows = names.map((name, column) => {
       const select = Object.assign(fromTemplate("role"), { value: kept[column] ?? "" });
-      return element("th", { scope: "col" }, select, element("span", {}, name));
+      const samples = cells[column].map((text) => element("p", { dir: "auto" }, text));
+      return element("li", {}, element("div", {}, element("b", { title: name }, name), select), element("div", {}, ...samples));
     });
-    const rows = (cells[0] ?? []).map((_, row) => cells.map((column) => element("td", { dir: "auto" }, column[row])));
-    this.root.querySelector("table").replaceChildren(...[headings, ...rows].map((row) => element("tr", {}, ...row)));
+    this.root.querySelector(".preview").replaceChildren(...rows);
   }
 }

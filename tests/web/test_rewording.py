@@ -43,6 +43,14 @@ def systems(count, text=H):
     return [hyp(text, f"{n}.txt") for n in range(count)]
 
 
+def documents(count):
+    authors = ['ref translator="A"', 'hyp system="a"', 'hyp system="b"']
+    parts = "".join(f"<{one}><p><seg>{R1}</seg><seg>{R2}</seg></p></{one[:3]}>" for one in authors)
+    return (
+        "<dataset>" + "".join(f'<doc id="{n}">{parts}</doc>' for n in range(count)) + "</dataset>"
+    )
+
+
 def case(*files, **choices):
     return files, choices
 
@@ -151,6 +159,8 @@ CASES = {
         ref("".join("a b " * n + "\n" for n in range(1, 81))),
         *systems(2, "".join("a b " * n + "\n" for n in range(1, 81))),
     ),
+    "few_documents": case(both("a.xml", documents(2))),
+    "one_document": case(both("a.xml", documents(1))),
     "too_many_pairs": case(ref(), *systems(65)),
     "too_many_groups": case(
         both("a.csv", "n,ref,hyp\n" + "".join(f"{n},a,a\n" for n in range(10_001)), label=["n"]),

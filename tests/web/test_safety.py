@@ -9,12 +9,13 @@ import socket
 import sys
 import time
 import zipfile
+from itertools import product
 from urllib.parse import urlsplit
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from calculator import H, R, ask, bleu, both, form, hyp, ref, upload
+from calculator import H, R, ask, bleu, both, form, hyp, ref, table, upload
 from werkzeug.test import EnvironBuilder
 
 from parbleu.web import files, uploads
@@ -84,13 +85,14 @@ def test_a_files_name_is_never_a_path_or_a_pattern(client, secret):
     ]
     answer = ask(client, "scores", ref(), *(hyp(name=name) for name in names))
     assert bleu(answer) == ["55.84"] * len(names)
+    assert len(table(answer["comparison"], "ranking")) == len(names)
 
 
 def test_a_column_sheet_or_key_is_never_a_path(client, secret):
     for name in (str(secret), "secret.txt", f"../../../{secret}", "*", "{set}", "../{system}", "-"):
         asked = [{role: [name]} for role in files.ROLES] + [{"sheet": name}, {"encoding": name}]
-        for described in asked:
-            assert ask(client, "scores", both("a.csv", TABLE, **described))["kind"] == "error"
+        for job, described in product(("scores", "report", "table"), asked):
+            assert ask(client, job, both("a.csv", TABLE, **described))["kind"] == "error"
         assert ask(client, "scores", both("a.csv", TABLE), key=name)["kind"] == "error"
         ask(client, "preview", upload("a.csv", TABLE, sheet=name))
 

@@ -53,6 +53,7 @@ def test_both_scales_for_each_order(ask):
         ["BLEU-3", "1/4", "25.00 0.2500", "50.00 0.5000"],
         ["BLEU-4", "0/3", "0.00 0.0000", "37.99 0.3799"],
     ]
+    assert "(1/4)<sup>1/4</sup> × (0.5/3)<sup>1/4</sup></p>" in answer["html"]
     assert "though the formula uses 0.5/3" in shown(answer, "result")
 
 

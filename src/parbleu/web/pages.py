@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from parbleu.report.comparison import shown_p
 from parbleu.report.explanation import html_parts
 from parbleu.report.messages import Messages
+
+
+def _typeset(formula: str) -> Markup:
+    """With its powers raised, which makes it short enough for one line."""
+    text = str(escape(formula)).replace(" * ", " × ")
+    return Markup(re.sub(r"\^\(?([\d./e-]+)\)?", r"<sup>\1</sup>", text))
+
 
 _TEMPLATES = Environment(
     loader=PackageLoader("parbleu.web"),
@@ -20,6 +29,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= {
     "p": shown_p,
+    "typeset": _typeset,
     "score": "{:.2f}".format,
     "fraction": lambda score: f"{score / 100:.4f}",
     "signed": lambda number: f"{number:+.2f}".replace("-", "−"),

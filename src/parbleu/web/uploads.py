@@ -17,7 +17,7 @@ from parbleu.errors import require
 from parbleu.jobs.preview import input_spec
 from parbleu.readers.files import COMPRESSIONS, File
 from parbleu.readers.formats.detection import is_workbook
-from parbleu.readers.specs import split_spec
+from parbleu.readers.specs import has_placeholders, split_spec
 from parbleu.web.rewording import PageError
 
 MAX_MEGABYTES = 100  # of all of a request's files, once they are unpacked
@@ -48,9 +48,9 @@ class Uploads:
                 raise PageError("error.too_large", limit=MAX_MEGABYTES)
 
     def spec(self, number: int, sheet: str = "", column: str = "") -> str:
-        """A sheet or column must not turn the spec into another path, as .. could on Windows."""
+        """A sheet or column must not turn the spec into a pattern or, by .., another path."""
         spec = input_spec(self.paths[number], sheet, column)
-        if split_spec(spec)[0] != self.paths[number]:
+        if has_placeholders(spec) or split_spec(spec)[0] != self.paths[number]:
             raise BadRequest("That is not the name of a column.")
         return spec
 

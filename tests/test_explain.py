@@ -6,7 +6,7 @@ import re
 
 import lxml.html
 import pytest
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 from support import A, tricky_text
 
@@ -29,11 +29,16 @@ settings = st.fixed_dictionaries(
 
 
 @pytest.mark.parametrize("convention", CONVENTIONS)
+@pytest.mark.filterwarnings("ignore::parbleu.InputWarning")
 @given(texts, st.lists(words, min_size=1, max_size=3), settings)
 def test_the_working_gives_the_cores_counts_and_score(convention, hypothesis, references, settings):
     references = [*references, None, f"{hypothesis[:9]} a b a b a b a b a b a b a b a b a b a b"]
+    try:
+        result = parbleu.sentence_bleu(hypothesis, references, convention=convention, **settings)
+    except parbleu.InputError as error:  # random text may hold a subword mark
+        assert "strip=True" in str(error)
+        reject()
     explanation = parbleu.explain(hypothesis, references, convention=convention, **settings)
-    result = parbleu.sentence_bleu(hypothesis, references, convention=convention, **settings)
     assert explanation.result == result
     assert [order.clipped for order in explanation.orders] == result.counts
     fewest = 1 if convention in ("nltk", "llamafactory") else 0

@@ -9,7 +9,7 @@ import cython
 from cython import Py_ssize_t, cast, pointer, sizeof
 from cython.cimports.cpython.bytes import PyBytes_AS_STRING
 from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t
-from cython.cimports.libc.string import memchr, memcpy
+from cython.cimports.libc.string import memchr, memcmp, memcpy
 from cython.cimports.parbleu.core import layout
 from cython.cimports.parbleu.core.layout import Span, const_uint8
 from cython.cimports.parbleu.core.memory import Buffer
@@ -58,6 +58,8 @@ class Packed:
         return Span(data=cython.address(self.data[start]), length=stop - start, form=layout.UTF8)
 
     def __getitem__(self, index: Any) -> Any:
+        if type(index) is int and 0 <= index < self.count:
+            return self._text(index, cast(Py_ssize_t, index) + 1)
         rows = range(self.count)[index]
         if isinstance(rows, int):
             return self._text(rows, rows + 1)
@@ -75,9 +77,14 @@ class Packed:
         return tuple, (self.to_pylist(),)
 
     def to_pylist(self) -> list[str]:
+        """A run of equal cells, as labels have, shares one string."""
         texts = []
+        text, previous = "", Span(data=cython.NULL, length=-1, form=layout.UTF8)
         for row in range(self.count):
-            texts.append(self._text(row, row + 1))
+            span = self.span(row)
+            if span.length != previous.length or memcmp(span.data, previous.data, span.length):
+                text, previous = self._text(row, row + 1), span
+            texts.append(text)
         return texts
 
     def sizes(self) -> list[int]:

@@ -82,8 +82,7 @@ class File:
     def _next_block(self) -> bytes:
         size = BLOCK_BYTES * (_LARGE_BLOCK if self.takes_large_blocks else 1)
         try:
-            # Ending at a line's end spares `line_blocks` a copy of the text.
-            block: bytes = self.stream.read(size) + self.stream.readline(size)
+            block = self._to_a_lines_end(size)
         except Exception as error:  # gzip alone raises OSError, EOFError and zlib.error
             raise InputError(
                 f"{self.name} is damaged or cut short ({error}). Copy or write it again."
@@ -93,6 +92,15 @@ class File:
         if self._size:
             self.fraction_read = min(1.0, self._raw.tell() / self._size)
         return block
+
+    def _to_a_lines_end(self, size: int) -> bytes:
+        """Each copy of a block would hold the GIL, so where it can, this finds the end first."""
+        if not self.can_be_read_twice or self.stream is not self._raw:
+            return bytes(self.stream.read(size) + self.stream.readline(size))
+        start = self.stream.seek(size, os.SEEK_CUR) - size
+        size += len(self.stream.readline(size))
+        self.stream.seek(start)
+        return bytes(self.stream.read(size))
 
     def text(self) -> str:
         """The whole file, with LF for CRLF."""

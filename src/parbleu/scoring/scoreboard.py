@@ -67,8 +67,8 @@ class Scoreboard:
     def counted(self, chunk: Chunk, choices: Collection[Choice]) -> Scoreboard:
         """A scoreboard like this one with that chunk alone, to be merged."""
         part = Scoreboard(self.metrics, self.names, self._reduce)
-        groups: dict[Any, int] = {}
-        numbers = [groups.setdefault(label, len(groups)) for label in chunk.labels or ()]
+        groups = {label: n for n, label in enumerate(dict.fromkeys(chunk.labels or ()))}
+        numbers = list(map(groups.__getitem__, chunk.labels or ()))
         part._first_rows = {label: chunk.start + number for label, number in groups.items()}
         kept, systems = {}, chunk.rows()
         for cell in self._cells:

@@ -41,6 +41,7 @@ _CODE = (
 )
 _OPENING = re.compile(rf"\s*({_FINAL_CHANNEL}|{_SPEAKER}|{_TOKEN}|{_CODE})")
 _ENDING = re.compile(rf"(?:{_TOKEN})(?:\s*(?:{_BARE_CODE}))?\Z")  # mBART ends with `</s> en_XX`
+_LAST_OF_AN_ENDING = frozenset(">[]_\ufeff")  # each has one among its last five characters
 
 _THINK = r"(?:\w{1,12}[:_])?think"
 _LONE_CLOSER = (
@@ -121,8 +122,9 @@ def _is_quoted(closer: re.Match[str]) -> bool:
 
 def _start_of_ending(text: str, start: int, kept: str) -> int:
     stop, visible = len(text), len(text.rstrip())
-    while ending := _ENDING.search(text, max(visible - _LONGEST_TOKEN, start), visible):
-        if ending[0] in kept:
+    while not _LAST_OF_AN_ENDING.isdisjoint(text[max(visible - 5, 0) : visible]):
+        ending = _ENDING.search(text, max(visible - _LONGEST_TOKEN, start), visible)
+        if ending is None or ending[0] in kept:
             break
         stop = ending.start()
         while text.endswith(ending[0], start, stop):  # padding can be thousands long

@@ -12,7 +12,7 @@ from parbleu.segments.columns import cells, take
 from parbleu.segments.rows import Rows
 
 HYPOTHESES, REFERENCES = -2, -1  # a side; from 0 up, a side is one column of references
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS = 100
 
 
 class Found(NamedTuple):

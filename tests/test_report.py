@@ -1,8 +1,10 @@
+import base64
 import csv
 import json
 import random
 import shutil
 import subprocess
+import zlib
 
 import lxml.html
 import numpy as np
@@ -12,9 +14,10 @@ from support import ROOT, A, X, Z, lines, random_texts, textbook_matches
 
 import parbleu
 from parbleu import InputError, compare
-from parbleu.analysis.differences import clipped_matches, length_bands
+from parbleu.analysis.differences import clipped_matches
+from parbleu.analysis.lengths import length_bands
 from parbleu.metrics.metric import scorer_of
-from parbleu.report import html_segments
+from parbleu.report import html, html_breakdown, html_segments
 from parbleu.report.comparison import comparison_tables, shown_p
 from parbleu.report.html import render_report
 from parbleu.report.tables import render
@@ -22,6 +25,7 @@ from parbleu.segments.rows import corpus_rows
 
 SYSTEMS = {path.stem: lines(path) for path in sorted((ROOT / "examples/systems").iterdir())}
 REFERENCES = lines(ROOT / "examples/reference.txt")
+LABELS = lines(ROOT / "examples/domains.txt")
 
 
 def printed(comparison, form):
@@ -29,10 +33,16 @@ def printed(comparison, form):
     return [line for table in tables for line in render(table, form, 2)]
 
 
+def unpacked(page):
+    """The overview, and each set's details by its name."""
+    scripts = lxml.html.fromstring(page).xpath("//script[@type='text/plain']/text()")
+    overview, *details = (json.loads(zlib.decompress(base64.b64decode(one))) for one in scripts)
+    return overview, {it["name"]: one for it, one in zip(overview["sets"], details, strict=True)}
+
+
 def report(systems, references, metrics="bleu", **about):
     comparison = compare(systems, references, metrics)
-    page = lxml.html.fromstring(render_report(comparison, systems, references, **about))
-    return page, json.loads(page.get_element_by_id("data").text)
+    return unpacked(render_report(comparison, systems, references, **about))[1][""]
 
 
 @pytest.mark.parametrize(
@@ -99,12 +109,6 @@ def test_scores_from_0_to_1_get_two_more_decimals():
     assert "0.8123 ± 0.0000" in printed(compare(scores={"comet": {"a": [0.8123] * 2}}), "text")[1]
 
 
-def test_the_report_gives_ranges_of_ranks_and_names_the_unit():
-    page, _ = report(SYSTEMS, REFERENCES)
-    assert page.xpath("//td[@class='rank']/text()") == ["1", "2–3", "2–3"]
-    assert "resamples of 24 segments" in page.xpath("string(//footer)")
-
-
 def test_p_values_round_up():
     assert [shown_p(p) for p in (1e-16, 0.05, 0.050001)] == ["0.0001", "0.0500", "0.0501"]
 
@@ -112,30 +116,18 @@ def test_p_values_round_up():
 def test_matches_are_the_textbooks():
     rng, scorer = random.Random(0), scorer_of(parbleu.BLEU())
     references = list(zip(random_texts(rng, 200), random_texts(rng, 200), strict=True))
-    cut = [
-        scorer.count(corpus_rows(random_texts(rng, 200), references), "cuts")[1] for _ in range(3)
+    rows = [
+        row
+        for _ in range(3)
+        for row in scorer.count(corpus_rows(random_texts(rng, 200), references), "cuts")[1]
     ]
-    systems = [[row[0] for row in rows] for rows in cut]
-    found = clipped_matches(systems, [row[1:] for row in cut[0]], 4)
-    words = [[[one.tolist() for one in row] for row in rows] for rows in cut]
-    for n, table in enumerate(found.ngrams, 1):
-        expected = [sum(textbook_matches(row[0], row[1:], n) for row in rows) for rows in words]
-        assert table.counts.sum(axis=1).tolist() == expected
-
-
-def test_tokens_carry_their_longest_clipped_match():
-    _, data = report({"a": ["the cat sat on the mat, the end"]}, ["the cat is on the mat"])
-    assert data["marks"] == [[32, 32, 30, 23, 33, 33, 10, 30, 30]]
-
-
-def test_ngrams_that_only_one_system_gets_right():
-    systems = {"a": ["Yes, sir", "Yes, no"], "b": ["Yeah sir", "Yes no"]}
-    _, data = report(systems, ["Yes, sir", "Yes, madam"])
-    assert data["leads"][0][1][:2] == [
-        [[",", 2, 0], ["Yes", 2, 1]],
-        [["Yes,", 2, 0], [", sir", 1, 0]],
-    ]
-    assert data["leads"][1][0] == [[], [], [], []]
+    systems = [[row[0] for row in rows[start : start + 200]] for start in (0, 200, 400)]
+    found = clipped_matches(systems, [row[1:] for row in rows[:200]], 4)
+    by_hypothesis = np.split(found.orders, np.cumsum([len(row[0]) for row in rows])[:-1])
+    for row, orders in zip(rows, by_hypothesis, strict=True):
+        hypothesis, *theirs = (cut.tolist() for cut in row)
+        expected = [textbook_matches(hypothesis, theirs, n + 1) for n in range(4)]
+        assert [np.count_nonzero(orders & 1 << n) for n in range(4)] == expected
 
 
 @pytest.mark.parametrize(
@@ -152,22 +144,62 @@ def test_ngrams_that_only_one_system_gets_right():
     ],
 )
 def test_segments_are_shown_as_written_where_they_can_be(hypothesis, reference, metric, shown):
-    _, data = report({"a": [hypothesis], "b": [reference]}, [reference], metric)
-    assert data["hypotheses"][0] == shown
-    assert sum(mark // 10 for mark in data["marks"][0]) == len(shown.replace(" ", ""))
+    details = report({"a": [hypothesis], "b": [reference]}, [reference], metric)
+    text, _, marks = details["segments"]["hypotheses"][0][0]
+    assert text == shown
+    assert sum(mark // 16 for mark in marks) == len(shown.replace(" ", ""))
 
 
-def test_scores_by_group_are_sacrebleus():
-    labels = lines(ROOT / "examples/domains.txt")
-    page, _ = report({"a": SYSTEMS["fluent"]}, REFERENCES, labels=labels)
-    table = page.xpath("//*[@aria-label='BLEU by group']")[0]
-    shown = dict(
-        zip(table.xpath(".//thead//bdi/text()"), table.xpath(".//tbody//td/text()"), strict=True)
-    )
-    for label in set(labels):
-        rows = [i for i, one in enumerate(labels) if one == label]
-        own = [SYSTEMS["fluent"][i] for i in rows], [[REFERENCES[i] for i in rows]]
-        assert shown[label] == f"{sacrebleu.corpus_bleu(*own).score:.1f}"
+# From compare-mt 0.2.10 with its default buckets, on the tokens of sacreBLEU's 13a or zh: the
+# F-measures, less those of buckets that no reference word is in, and the counts of differences.
+COMPARE_MT = {
+    "examples": {
+        "fluent": ("89.1 88.5 80.0 71.4 86.4 97.0", "0 0 0 0 0 0 4 7 9 2 2 0 0 0 0 0 0"),
+        "literal": ("78.7 76.4 47.1 50.0 82.6 94.1", "0 0 0 0 0 1 1 9 2 6 4 1 0 0 0 0 0"),
+        "terse": ("71.5 69.8 15.4 53.8 76.9 87.7", "0 0 5 3 6 7 0 3 0 0 0 0 0 0 0 0 0"),
+    },
+    "wmt22/de-en": {
+        "JDExploreAcademy": (
+            "57.5 63.8 65.4 54.4 63.8 62.0 69.9 85.5",
+            "0 6 68 61 100 159 214 351 440 265 132 93 48 26 20 1 0",
+        ),
+        "LT22": (
+            "48.3 55.7 58.5 50.5 57.5 56.4 65.3 82.6",
+            "4 30 178 92 128 171 253 339 378 218 93 54 27 10 9 0 0",
+        ),
+    },
+    "wmt24/en-zh": {
+        "Aya23": (
+            "62.1 60.7 65.2 59.1 64.7 67.1 68.2 86.1",
+            "12 37 67 26 31 29 62 87 131 86 95 58 47 40 122 57 11",
+        ),
+        "CycleL": (
+            "1.1 3.1 3.7 6.7 7.6 14.6 35.2 59.1",
+            "104 111 151 42 55 59 50 59 64 59 50 41 25 18 59 36 15",
+        ),
+    },
+}
+
+
+@pytest.mark.filterwarnings("ignore::parbleu.InputWarning")
+@pytest.mark.parametrize("name", COMPARE_MT)
+def test_word_accuracy_and_differences_in_length_are_compare_mts(request, name):
+    systems, references = SYSTEMS, REFERENCES
+    if name != "examples":
+        folder = request.getfixturevalue("data") / name
+        systems = {one: lines(folder / "systems" / f"{one}.txt") for one in COMPARE_MT[name]}
+        references = lines(folder / "ref.A.txt")
+    found = report(systems, references)["breakdown"]
+    for n, table in enumerate(("by_frequency", "by_difference")):
+        expected = {one: list(map(float, it[n].split())) for one, it in COMPARE_MT[name].items()}
+        assert dict(found[table]["rows"]) == expected
+
+
+def test_words_and_lengths_go_by_the_first_reference():
+    found = report({"a": ["x y y z"]}, [["x x y", "x y y z"]])["breakdown"]
+    assert found["by_frequency"]["rows"] == [["a", [66.7, 66.7]]]  # 1 of 2 and 1; 1 of 1 and 2
+    [(_, counts)], bands = found["by_difference"]["rows"], found["by_difference"]["bands"]
+    assert bands[counts.index(1)] == [1, 1]
 
 
 def test_length_bands_hold_each_segment_once():
@@ -179,19 +211,101 @@ def test_length_bands_hold_each_segment_once():
     }
 
 
+def test_a_system_with_runs_has_the_mean_of_their_breakdowns():
+    with pytest.warns(parbleu.InputWarning, match="Too few runs"):
+        comparison = compare(SYSTEMS, REFERENCES, runs={"both": ["fluent", "terse"]})
+    _, details = unpacked(render_report(comparison, SYSTEMS, REFERENCES))
+    peers = [sacrebleu.corpus_bleu(SYSTEMS[name], [REFERENCES]) for name in ("fluent", "terse")]
+    expected = np.mean([[*it.precisions, it.bp, it.ratio] for it in peers], axis=0)
+    rows = dict(details[""]["breakdown"]["metrics"][0]["precisions"]["rows"])
+    assert rows["both"][:4] == pytest.approx(expected[:4], abs=0.05)
+    assert rows["both"][4:] == pytest.approx(expected[4:], abs=0.0005)
+
+
+def test_given_scores_by_length_leave_out_those_that_are_missing():
+    references, scores = [A, A, "a b", "a b", "a"], {"human": {"a": [70, None, 20, 40, None]}}
+    with pytest.warns(parbleu.InputWarning, match="3 of 5"):
+        comparison = compare({"a": references}, references, scores=scores)
+    details = unpacked(render_report(comparison, {"a": references}, references))[1][""]
+    table = details["breakdown"]["metrics"][1]["by_length"]
+    assert (table["bands"], table["sizes"], table["rows"]) == (
+        ["2", "6"],
+        [2, 1],
+        [["a", [30, 70]]],
+    )
+    assert details["segments"]["scores"][1]["outputs"] == [scores["human"]["a"]]
+
+
+def test_a_set_is_the_same_by_label_and_kept_apart():
+    def split(column):
+        return {
+            label: [text for text, own in zip(column, LABELS, strict=True) if own == label]
+            for label in LABELS
+        }
+
+    apart = {name: split(one) for name, one in SYSTEMS.items()}, split(REFERENCES)
+    labelled = compare(SYSTEMS, REFERENCES, groups=LABELS)
+    _, ours = unpacked(render_report(labelled, SYSTEMS, REFERENCES, labels=LABELS))
+    _, theirs = unpacked(render_report(compare(*apart), *apart))
+    assert list(ours) == ["(mean)", "(all)", *list(theirs)[1:]]
+    assert ours["recipe"]["segments"].pop("numbers") == list(range(11, 17))
+    assert theirs["recipe"]["segments"].pop("numbers") == list(range(1, 7))
+    assert ours["recipe"] == theirs["recipe"]
+
+
 @pytest.mark.parametrize(
     ("limit", "value", "kept"),
-    [("MAX_SEGMENTS", 1, [3]), ("MAX_CHARACTERS", 100, [3]), ("MAX_CHARACTERS", 10, [])],
+    [("MAX_SEGMENTS", 1, [3]), ("MAX_SET_BYTES", 100, [3]), ("MAX_BYTES", 10, [])],
 )
 def test_past_the_limit_the_most_telling_segments_are_kept(monkeypatch, limit, value, kept):
+    columns = {"a": [A, X, Z, A], "b": [A, X, X, A]}, [A, Z, Z, A]
+    whole = report(*columns)
     monkeypatch.setattr(html_segments, limit, value)
-    page, data = report({"a": [A, X, Z, A], "b": [A, X, X, A]}, [A, Z, Z, A])
-    assert data["numbers"] == kept
-    assert f"keeps {len(kept)} of the 4" in page.get_element_by_id("excerpt").text_content()
+    part = report(*columns)
+    assert part["segments"]["numbers"] == kept
+    assert part["breakdown"] == whole["breakdown"]
+
+
+def test_sets_share_the_room(monkeypatch):
+    monkeypatch.setattr(html_segments, "MAX_BYTES", 1000)
+    sizes = {"a": np.array([900, 900]), "b": np.array([100]), "c": np.array([500])}
+    assert html_segments.shares_of(sizes) == {"a": 450, "b": 100, "c": 450}
+
+
+def test_past_the_limit_words_are_counted_on_a_sample(monkeypatch):
+    monkeypatch.setattr(html_breakdown, "MAX_COUNTED_BYTES", 2000)
+    found = report(SYSTEMS, REFERENCES)["breakdown"]
+    assert 0 < found["sampled"] == sum(found["by_difference"]["rows"][0][1]) < 24
+
+
+def test_past_the_limit_the_largest_sets_are_kept(monkeypatch):
+    monkeypatch.setattr(html, "MAX_SETS", 2)
+    comparison = compare(SYSTEMS, REFERENCES, groups=LABELS)
+    overview, details = unpacked(render_report(comparison, SYSTEMS, REFERENCES, labels=LABELS))
+    assert (list(details), overview["set_count"]) == (["(mean)", "(all)", "news", "chat"], 3)
+
+
+def test_without_scripts_the_scores_are_still_there():
+    page = lxml.html.fromstring(render_report(compare(SYSTEMS, REFERENCES), SYSTEMS, REFERENCES))
+    score = sacrebleu.corpus_bleu(SYSTEMS["terse"], [REFERENCES]).score
+    line = page.xpath("string(//noscript//li[2])")
+    assert line.startswith(f"terse {score:.1f} ± ")
+    assert line.endswith(" (2–3)")
 
 
 def test_columns_must_fit_the_comparison():
-    with pytest.raises(InputError, match="24 segments, but there are 1 sources"):
-        report(SYSTEMS, REFERENCES, sources=["x"])
-    with pytest.raises(InputError, match="fluent, literal, terse"):
-        render_report(compare(SYSTEMS, REFERENCES), {"a": REFERENCES}, REFERENCES)
+    plain, text = compare(SYSTEMS, REFERENCES), (SYSTEMS, REFERENCES)
+    apart = compare({"a": {"x": REFERENCES}}, {"x": REFERENCES})
+    joined = compare(*text, documents=[row // 3 for row in range(24)], level="document")
+    for comparison, columns, about, message in [
+        (plain, text, {"sources": ["x"]}, "24 segments, but there are 1 sources"),
+        (plain, ({"a": REFERENCES}, REFERENCES), {}, "fluent, literal, terse"),
+        (plain, (), {}, "needs the systems and the references"),
+        (plain, text, {"locale": "fr"}, "locale must be one of en, zh"),
+        (compare(*text, groups=LABELS), text, {}, "as labels="),
+        (apart, ({"a": REFERENCES}, REFERENCES), {}, "a must be a dictionary by set"),
+        (apart, ({"a": {"y": REFERENCES}}, {"y": REFERENCES}), {}, "In the set 'x': The report"),
+        (joined, text, {}, "8 documents, but there are 24 references. Pass the report documents="),
+    ]:
+        with pytest.raises(InputError, match=message):
+            render_report(comparison, *columns, **about)

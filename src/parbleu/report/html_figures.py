@@ -1,123 +1,111 @@
-"""The numbers and positions behind the report's chart and tables, for one metric."""
+"""The numbers behind the report's rankings and tests, rounded as the command prints them."""
 
 from __future__ import annotations
 
 import math
-from statistics import median
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from parbleu.analysis.caveats import ENOUGH_RUNS
 from parbleu.analysis.comparison import MetricComparison, Pair
-from parbleu.analysis.differences import length_bands
-from parbleu.metrics.bleu import BLEU
-from parbleu.metrics.metric import Metric
-from parbleu.report.html_segments import ReportText
-from parbleu.scoring.scoreboard import filled, rows_by_label
-from parbleu.segments.chunks import in_memory
-from parbleu.segments.rows import References
+from parbleu.analysis.given import GivenMetric
+from parbleu.report.comparison import shown_p
 
-MAX_GROUPS = 40
-_LENGTH_BANDS = 6
-_FULL_SHADE = 0.15  # this far from a column's median, as a share of it
+DECIMALS = 2
+_SCORES = ("score", "low", "high", "half_width")
 
 
-class Axis(NamedTuple):
-    ticks: list[float]
-
-    @classmethod
-    def around(cls, low: float, high: float) -> Axis:
-        """About eight ticks, at round numbers."""
-        rough = max(high - low, 0.5) / 8
-        power = 10 ** math.floor(math.log10(rough))
-        step = next(power * digit for digit in (1, 2, 5, 10) if power * digit >= rough)
-        first, last = math.floor(low / step), math.ceil(high / step)
-        if first == last:
-            first, last = (first - 1, last) if first else (0, 1)
-        return cls([round(step * i, 6) for i in range(first, last + 1)])
-
-    def place(self, value: float) -> str:
-        return f"{(value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2%}"
-
-
-class Subset(NamedTuple):
-    """Each system's score on one part of the test set."""
-
-    name: str
-    size: int
-    scores: dict[str, float]
-    sign: int  # -1 where lower is better
-
-    def is_best(self, system: str) -> bool:
-        best = max(self.sign * score for score in self.scores.values())
-        return len(self.scores) > 1 and self.sign * self.scores[system] == best
-
-    def shade(self, system: str) -> float:
-        """From -1, far worse than the median system, to 1."""
-        middle = median(self.scores.values())
-        lead = self.sign * (self.scores[system] - middle) / max(_FULL_SHADE * middle, 1)
-        return round(min(max(lead, -1), 1), 2)
-
-
-class View(NamedTuple):
-    name: str
-    found: MetricComparison
-    sign: int
-    axis: Axis
-    pairs: dict[tuple[str, str], Pair]  # both ways round
-    rivals: list[str]  # the systems that cannot be told apart from the best
-    is_bleu: bool
-    by_length: list[Subset]
-    by_group: list[Subset]
-    groups: int  # including those too small to be shown
-
-
-def view(name: str, found: MetricComparison, corpus: ReportText) -> View:
-    sign = 1 if found.metric.higher_is_better else -1
-    ends = [end for one in found.systems.values() for end in (one.low, one.score, one.high)]
-    pairs = {(it.system, it.other): it for pair in found.pairs for it in (pair, pair.reversed())}
-    best, *others = found.ranking
-    rivals = [one for one in others if (best, one) in pairs and not pairs[best, one].significant]
-    groups = rows_by_label(corpus.about.get("labels", []))
-    return View(
-        name,
-        found,
-        sign,
-        Axis.around(min(ends), max(ends)),
-        pairs,
-        rivals,
-        isinstance(found.metric, BLEU),
-        _by_length(found, corpus, sign),
-        _by_group(found, corpus, groups, sign),
-        len(groups),
-    )
-
-
-def _by_length(found: MetricComparison, corpus: ReportText, sign: int) -> list[Subset]:
-    columns = []
-    for name, rows in length_bands(corpus.lengths, _LENGTH_BANDS).items():
-        sums = [counts[rows].sum(axis=0, dtype=np.int64) for counts in found.counts.values()]
-        scores = found.score_rows(np.array(sums)).tolist()
-        columns.append(Subset(name, len(rows), dict(zip(found.counts, scores, strict=True)), sign))
-    return columns
-
-
-def _by_group(
-    found: MetricComparison, corpus: ReportText, groups: dict[str, list[int]], sign: int
-) -> list[Subset]:
-    """Groups are counted afresh, since each chooses its own tokenizer."""
-    largest = set(sorted(groups, key=lambda label: -len(groups[label]))[:MAX_GROUPS])
-    shown = {label: rows for label, rows in groups.items() if label in largest}
-    if not shown or not isinstance(found.metric, Metric):
-        return []
-    columns = {label: Subset(label, len(rows), {}, sign) for label, rows in shown.items()}
-    systems = {
-        name: rows.hypotheses for name, rows in zip(found.systems, corpus.outputs, strict=True)
+def ranking_of(label: str, found: MetricComparison, baseline: str | None) -> dict[str, Any]:
+    """The systems under one metric, best first, and what the notes need to know of the method."""
+    decimals = DECIMALS + found.extra_decimals
+    leads = {pair.system: _lead(pair, found) for pair in found.pairs if pair.other == baseline}
+    best = found.systems[found.ranking[0]].score
+    systems = [
+        {
+            "name": name,
+            **{field: round(getattr(one, field), decimals) for field in _SCORES},
+            "sd": None if one.sd is None else round(one.sd, decimals),
+            "runs": [[run, round(score, decimals)] for run, score in one.runs.items()],
+            "cluster": one.rank,
+            "rank": one.rank_range,
+            "lead": leads.get(name),
+            "is_best": len(found.systems) > 1 and one.score == best,
+        }
+        for name in found.ranking
+        for one in [found.systems[name]]
+    ]
+    is_single = found.unit == "block" and found.units == found.segments
+    return {
+        "metric": label,
+        "sign": sign_of(found),
+        "is_given": isinstance(found.metric, GivenMetric),
+        "decimals": decimals,
+        "systems": systems,
+        "ticks": _ticks(found),
+        "segments": found.segments,
+        "unit": "segment" if is_single else found.unit,
+        "units": found.units,
+        "pairs": len(found.pairs),
+        "caveat": _caveat(found),
+        "few_runs": _with_few_runs(found),
+        "signature": found.signature,
     }
-    references = References.from_streams(corpus.outputs[0].references, reused=False)
-    for row in filled(
-        [found.metric], in_memory(systems, references, corpus.about["labels"])
-    ).results():
-        if row.group in columns:
-            columns[row.group].scores[row.system] = row.results[0].score
-    return list(columns.values())
+
+
+def pairs_of(found: MetricComparison) -> list[dict[str, Any]]:
+    decimals = DECIMALS + found.extra_decimals
+    return [
+        {
+            "system": pair.system,
+            "other": pair.other,
+            **{it: round(getattr(pair, it), decimals) for it in ("difference", "low", "high")},
+            "p": shown_p(pair.p),
+            "lead": _lead(pair, found),
+        }
+        for pair in found.pairs
+    ]
+
+
+def sign_of(found: MetricComparison) -> int:
+    return 1 if found.metric.higher_is_better else -1
+
+
+def is_scored(found: MetricComparison) -> NDArray[np.bool_]:
+    """For each row. Given scores may be missing, and their last count says where."""
+    counts = next(iter(found.counts.values()))
+    is_given = isinstance(found.metric, GivenMetric)
+    return counts[:, -1] > 0 if is_given else np.ones(len(counts), bool)
+
+
+def _lead(pair: Pair, found: MetricComparison) -> int:
+    """1 if its system is significantly better, -1 if worse, and otherwise 0."""
+    return pair.significant * (1 if sign_of(found) * pair.difference > 0 else -1)
+
+
+def _caveat(found: MetricComparison) -> str | None:
+    if found.pairs and not found.can_tell:
+        return "units" if found.lacks_units else "trials"
+    return "narrow" if found.caveat() else None
+
+
+def _with_few_runs(found: MetricComparison) -> list[str]:
+    runs = {name: len(one.runs) for name, one in found.systems.items()}
+    return [name for name in runs if runs[name] < ENOUGH_RUNS] if any(runs.values()) else []
+
+
+def _ticks(found: MetricComparison) -> list[float]:
+    """About eight, at round numbers, around every interval and run."""
+    ends = [
+        end
+        for one in found.systems.values()
+        for end in (one.low, one.score, one.high, *one.runs.values())
+    ]
+    rough = max(max(ends) - min(ends), 0.5 / 10**found.extra_decimals) / 8
+    power = 10 ** math.floor(math.log10(rough))
+    step = next(power * digit for digit in (1, 2, 5, 10) if power * digit >= rough)
+    first, last = math.floor(min(ends) / step), math.ceil(max(ends) / step)
+    if first == last:
+        first, last = (first - 1, last) if first else (0, 1)
+    return [round(step * i, 6) for i in range(first, last + 1)]

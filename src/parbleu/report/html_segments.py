@@ -1,183 +1,146 @@
-"""The data behind the report's segment browser and its lists of n-grams."""
+"""Which segments the report keeps, and what it holds of each."""
 
 from __future__ import annotations
 
-import unicodedata
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from math import isnan
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from parbleu.analysis.comparison import Comparison, MetricComparison
-from parbleu.analysis.differences import (
-    Integers,
-    MatchedNgrams,
-    clipped_matches,
-    most_telling_first,
-)
-from parbleu.core.cuts import Cut
-from parbleu.core.formulas import BleuCounts
-from parbleu.counting.tally import TALLY_SIZE
-from parbleu.metrics.bleu import BLEU
-from parbleu.metrics.metric import scorer_of
+from parbleu.analysis.differences import Integers, clipped_matches, most_telling_first
+from parbleu.counting.ngrams import Scores
+from parbleu.report.html_figures import is_scored, sign_of
+from parbleu.report.html_inputs import SetText, outputs_of
+from parbleu.report.html_tokens import Reading, shown
 from parbleu.segments.columns import cells
-from parbleu.segments.rows import KeptCuts, Rows
 
-MAX_SEGMENTS = 10_000
-MAX_CHARACTERS = 5_000_000  # of sources, references and all systems together
-_MAX_ORDER = 4
-_NGRAMS_A_LIST = 6
-
-
-class Shown(NamedTuple):
-    """A hypothesis as the page shows it. `sizes`: the characters in each token, less spaces."""
-
-    text: str
-    sizes: list[int]
-
-    def phrase(self, start: int, order: int) -> str:
-        places = [i for i, character in enumerate(self.text) if not character.isspace()]
-        span = places[sum(self.sizes[:start]) : sum(self.sizes[: start + order])]
-        return self.text[span[0] : span[-1] + 1] if span else "␣"
+MAX_SEGMENTS = 10_000  # of one set
+MAX_SET_BYTES = 10_000_000
+MAX_BYTES = 20_000_000  # of all sets together
+_SCORE_BYTES = 4
+_TOKEN_BYTES = 6  # where tokens were given in place of text
 
 
-class Excerpt(NamedTuple):
-    """Some segments, with their matches."""
-
-    references: list[list[str]]
-    hypotheses: list[Shown]  # system after system
-    longest: Integers
-    ngrams: list[MatchedNgrams]
-
-
-class ReportText:
-    """The test set. `about` has any of sources, labels and ids; `reader` cuts it into tokens."""
-
-    def __init__(self, outputs: list[Rows], reader: BLEU, about: dict[str, list[str]]) -> None:
-        self.outputs, self.about, self.order = outputs, about, min(reader.max_order, _MAX_ORDER)
-        scorer = scorer_of(reader.replace(ref_length="average"))
-        stats, totals = scorer.count(outputs[0], "totals")
-        self.engine = scorer.chooser.engine(stats.choice, stats.is_text)
-        self.nrefs, self.tokenizer = stats.tally.nrefs, scorer.signature(stats)["tok"]
-        counts = np.reshape(totals, (-1, scorer.width))[:, TALLY_SIZE:]
-        self.lengths: Integers = counts[
-            :, BleuCounts.REF_LENGTH.start
-        ].copy()  # of the references, in tokens
-
-    def characters(self) -> Integers:
-        """How much text each segment has in all."""
-        first = self.outputs[0]
-        if not first.is_text:
-            return self.lengths * 6 * (len(self.outputs) + 1)
-        columns = [cells(rows.hypotheses) for rows in self.outputs]
-        columns.append(tuple(map("".join, _written_references(first))))
-        if "sources" in self.about:
-            columns.append(tuple(self.about["sources"]))
-        total: Integers = np.sum([np.fromiter(map(len, one), np.int64) for one in columns], axis=0)
-        return total
-
-    def excerpt(self, numbers: list[int]) -> Excerpt:
-        outputs = [rows.take(numbers) for rows in self.outputs]
-        first, kept = outputs[0], KeptCuts()
-        systems = []
-        for rows in outputs:
-            rows.cuts = kept
-            segments = self.engine.count(rows, "cuts").each
-            systems.append([row[0] for row in segments])
-        references = [row[1:] for row in segments]
-        hypotheses = [
-            _shown(text, cut)
-            for rows, cuts in zip(outputs, systems, strict=True)
-            for text, cut in zip(cells(rows.hypotheses), cuts, strict=True)
-        ]
-        if first.is_text:
-            texts = _written_references(first)
-        else:
-            texts = [[_shown(None, cut).text for cut in row] for row in references]
-        return Excerpt(texts, hypotheses, *clipped_matches(systems, references, self.order))
+def row_sizes(part: Comparison, text: SetText) -> Integers:
+    """About how many bytes each row takes, with every system's text and scores."""
+    scores = sum(len(one.counts) for one in part.metrics.values())
+    sizes = np.full(part.segments, _SCORE_BYTES * scores)
+    for column in (*text.outputs.values(), *text.references):
+        sizes += np.fromiter(map(_size, cells(column)), np.int64)
+    for values in text.about.values():
+        sizes += np.fromiter(map(_size, values), np.int64)
+    return sizes
 
 
-def browser_data(comparison: Comparison, corpus: ReportText) -> dict[str, Any]:
-    """Past the limits: the most telling segments, and the n-grams of a random sample."""
-    metrics = list(comparison.metrics.values())
-    scores = [_sentence_scores(one) for one in metrics]
-    signs = [1 if one.metric.higher_is_better else -1 for one in metrics]
-    characters = corpus.characters()
-    kept = _as_many_as_fit(most_telling_first(signs[0] * scores[0], corpus.lengths), characters)
-    shuffled = np.random.default_rng(comparison.plan.seed).permutation(comparison.segments)
-    sample = _as_many_as_fit(shuffled, characters)
-    excerpt, names = corpus.excerpt(kept), comparison.systems
-    sampled = excerpt if sample == kept or len(names) == 1 else corpus.excerpt(sample)
+def shares_of(sizes: Mapping[Any, Integers]) -> dict[Any, int]:
+    """The bytes that each set may keep. What a small one leaves goes to the larger."""
+    needs = {name: min(int(rows.sum()), MAX_SET_BYTES) for name, rows in sizes.items()}
+    shares: dict[Any, int] = {}
+    left = MAX_BYTES
+    for name in sorted(needs, key=needs.__getitem__):
+        shares[name] = min(needs[name], left // (len(needs) - len(shares)))
+        left -= shares[name]
+    return shares
+
+
+def as_many_as_fit(preferred: Integers, sizes: Integers, room: int) -> Integers:
+    rows = preferred[sizes[preferred] <= room]
+    return rows[sizes[rows].cumsum() <= room]
+
+
+def segments_of(
+    part: Comparison, text: SetText, reading: Reading | None, sizes: Integers, room: int
+) -> dict[str, Any]:
+    """Past the limits, those that are most telling under the first metric."""
+    scores = {label: _sentence_scores(found) for label, found in part.metrics.items()}
+    lengths = reading.lengths if reading else np.ones(part.segments, np.int64)
+    label, first = next(iter(part.metrics.items()))
+    preferred = most_telling_first(sign_of(first) * np.array([*scores[label].values()]), lengths)
+    kept = sorted(as_many_as_fit(preferred, sizes, room)[:MAX_SEGMENTS].tolist())
+    excerpt, outputs = text.part(kept), outputs_of(part)
     return {
-        "systems": names,
-        "metrics": [
-            {"name": name, "sign": sign, "scores": rows[:, kept].round(1).tolist()}
-            for name, sign, rows in zip(comparison.metrics, signs, scores, strict=True)
+        "outputs": outputs,
+        "numbers": excerpt.numbers,
+        "lengths": lengths[kept].tolist(),
+        **{name: list(map(_written, values)) for name, values in excerpt.about.items()},
+        "scores": [
+            {"metric": label, "outputs": _rounded(scores[label], outputs, kept, found)}
+            for label, found in part.metrics.items()
         ],
-        "numbers": [row + 1 for row in kept],
-        "lengths": corpus.lengths[kept].tolist(),
-        **{name: [values[row] for row in kept] for name, values in corpus.about.items()},
-        "references": excerpt.references,
-        "hypotheses": [one.text for one in excerpt.hypotheses],
-        "marks": _marks(excerpt),
-        "sampled": len(sample),
-        "leads": _leads(sampled, len(names)),
+        **(_matched(excerpt, reading, kept) if reading else _unmatched(excerpt)),
     }
 
 
-def _sentence_scores(found: MetricComparison) -> NDArray[np.float64]:
-    score = found.score_rows
-    return np.array([score(it.astype(np.int64), is_sentence=True) for it in found.counts.values()])
+def _size(cell: Any) -> int:
+    if isinstance(cell, str):
+        return len(cell) if cell.isascii() else len(cell.encode("utf-8", "replace"))
+    return sum(map(_size, cell)) if np.iterable(cell) else _TOKEN_BYTES
 
 
-def _as_many_as_fit(preferred: Integers, characters: Integers) -> list[int]:
-    rows = preferred[characters[preferred] <= MAX_CHARACTERS][:MAX_SEGMENTS]
-    return sorted(rows[characters[rows].cumsum() <= MAX_CHARACTERS].tolist())
+def _written(cell: Any) -> str:
+    return "" if cell is None else str(cell)
 
 
-def _written_references(rows: Rows) -> list[list[str]]:
-    return [list(filter(None, rows.references_of(row))) for row in range(rows.size)]
+def _sentence_scores(found: MetricComparison) -> dict[str, Scores]:
+    return {
+        name: np.where(
+            is_scored(found), found.score_rows(counts.astype(np.int64), is_sentence=True), np.nan
+        )
+        for name, counts in found.counts.items()
+    }
 
 
-def _shown(segment: Any, cut: Cut) -> Shown:
-    """The text as it was written if its tokens only divide it, and otherwise the tokens."""
-    tokens = cut.tolist()
-    if isinstance(segment, str) and cut.kind != "ids":
-        pieces = tokens
-        if "▁" in "".join(tokens) and "▁" not in segment:  # SentencePiece's space
-            pieces = [token.replace("▁", "") for token in tokens]
-        letters = "".join(pieces)
-        for text in (segment, unicodedata.normalize("NFC", segment)):
-            written = "".join(text.split())
-            if len(written) == len(letters) and written.casefold() == letters.casefold():
-                return Shown(text, list(map(len, pieces)))
-    words = list(map(str, tokens))
-    return Shown(" ".join(words), [len("".join(word.split())) for word in words])
-
-
-def _marks(excerpt: Excerpt) -> list[list[int]]:
-    """A number for each token: its size in the tens, and its longest match in the units."""
-    sizes = np.array([size for one in excerpt.hypotheses for size in one.sizes], np.int64)
-    marks = (10 * sizes + excerpt.longest).tolist()
-    bounds = accumulate((len(one.sizes) for one in excerpt.hypotheses), initial=0)
-    return [marks[start:stop] for start, stop in pairwise(bounds)]
-
-
-def _leads(excerpt: Excerpt, systems: int) -> list[list[list[Any]]]:
-    """[a][b][n - 1] lists the n-grams on which a leads b, each with a's and b's matches."""
-    phrases: dict[tuple[int, int], str] = {}
-
-    def listed(order: int, table: MatchedNgrams, system: int, other: int) -> list[list[Any]]:
-        entries = table.leads(system, other, _NGRAMS_A_LIST)
-        for entry in entries:
-            if (order, entry) not in phrases:
-                hypothesis = excerpt.hypotheses[table.hypotheses[entry]]
-                phrases[order, entry] = hypothesis.phrase(table.starts[entry], order)
-        return [[phrases[order, it], *table.counts[[system, other], it].tolist()] for it in entries]
-
-    tables = list(enumerate(excerpt.ngrams, 1))
+def _rounded(
+    scores: Mapping[str, Scores], outputs: Sequence[str], rows: list[int], found: MetricComparison
+) -> list[list[float | None]]:
+    """For each output. One that this metric leaves out has an empty list."""
+    decimals = 1 + found.extra_decimals
     return [
-        [[listed(order, table, a, b) for order, table in tables] for b in range(systems)]
-        for a in range(systems)
+        [None if isnan(score) else round(score, decimals) for score in scores[name][rows].tolist()]
+        if name in scores
+        else []
+        for name in outputs
     ]
+
+
+def _unmatched(excerpt: SetText) -> dict[str, Any]:
+    rows = zip(*map(cells, excerpt.outputs.values()), strict=True)
+    hypotheses = [[[_written(cell)] for cell in row] for row in rows]
+    return {"hypotheses": hypotheses} if excerpt.outputs else {}
+
+
+def _matched(excerpt: SetText, reading: Reading, rows: list[int]) -> dict[str, Any]:
+    """A hypothesis is its text, its tokens' numbers, and a mark for each token.
+
+    A mark is 16 times the token's size, plus the bits of the matches that start at it.
+    """
+    cuts, first = reading.cuts(rows), reading.outputs[0]
+    segments = [
+        shown(cell, cut)
+        for column, theirs in zip(excerpt.outputs.values(), cuts.outputs, strict=True)
+        for cell, cut in zip(cells(column), theirs, strict=True)
+    ]
+    found = clipped_matches(cuts.outputs, cuts.references, reading.order)
+    sizes = np.array([size for one in segments for size in one.sizes], np.int64)
+    marks, tokens = (16 * sizes + found.orders).tolist(), _by_frequency(found.tokens).tolist()
+    bounds = pairwise(accumulate((len(one.sizes) for one in segments), initial=0))
+    hypotheses = [
+        [one.text, tokens[start:stop], marks[start:stop]]
+        for one, (start, stop) in zip(segments, bounds, strict=True)
+    ]
+    if first.is_text:
+        references = [list(filter(None, first.references_of(row))) for row in rows]
+    else:
+        references = [[shown(None, cut).text for cut in row] for row in cuts.references]
+    # A row's hypotheses are alike, so side by side they compress well.
+    by_row = [hypotheses[row :: len(rows)] for row in range(len(rows))]
+    return {"references": references, "hypotheses": by_row}
+
+
+def _by_frequency(tokens: Integers) -> Integers:
+    """Numbered again, so that common tokens take few digits."""
+    _, places, uses = np.unique(tokens, return_inverse=True, return_counts=True)
+    return np.argsort(np.argsort(-uses, kind="stable"))[places]

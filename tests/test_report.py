@@ -5,12 +5,13 @@ import random
 import shutil
 import subprocess
 import zlib
+from pathlib import Path
 
 import lxml.html
 import numpy as np
 import pytest
 import sacrebleu
-from support import ROOT, A, X, Z, lines, random_texts, textbook_matches
+from support import ROOT, A, X, Z, lines, random_texts, textbook_matches, write
 
 import parbleu
 from parbleu import InputError, compare
@@ -309,3 +310,73 @@ def test_columns_must_fit_the_comparison():
     ]:
         with pytest.raises(InputError, match=message):
             render_report(comparison, *columns, **about)
+
+
+# From the command
+
+
+@pytest.fixture
+def study(run):
+    """Two sets, with two runs of two systems. Returns what runs `compare --html` on them."""
+    outputs = {"old/1": "terse", "old/2": "literal", "new/1": "fluent", "new/2": "fluent"}
+    for name, rows in {"p": slice(12), "q": slice(12, 24)}.items():
+        columns = {"ref": REFERENCES, "labels": LABELS, "src": [f"s{n}" for n in range(24)]}
+        columns["docs"] = [f"d{n // 2}" for n in range(24)]
+        for output, system in outputs.items():
+            columns[f"out/{output}"] = SYSTEMS[system]
+            columns[f"size/{output}"] = list(map(len, SYSTEMS[system]))
+        for folder, column in columns.items():
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            write(f"{folder}/{name}.txt", column[rows])
+
+    def reported(words):
+        run("compare", *words.split(), "--html", "report.html", "-q")
+        return unpacked(Path("report.html").read_text(encoding="utf-8"))
+
+    return reported
+
+
+STUDY = "ref/{set}.txt -i out/{system}/{run}/{set}.txt"
+SIZES = "--scores size=size/{system}/{run}/{set}.txt"
+
+
+def test_the_command_reports_sets_runs_and_scores(study):
+    overview, details = study(f"{STUDY} {SIZES} --source src/{{set}}.txt --locale zh")
+    assert (overview["locale"], overview["metrics"]) == ("zh", ["BLEU", "size"])
+    assert list(details) == ["(mean)", "p", "q"]
+    new, old = overview["sets"][2]["rankings"][0]["systems"]
+    peers = [
+        round(sacrebleu.corpus_bleu(SYSTEMS[name][12:], [REFERENCES[12:]]).score, 2)
+        for name in ("terse", "literal")
+    ]
+    assert (new["name"], [score for _, score in old["runs"]]) == ("new", peers)
+    segments = details["q"]["segments"]
+    output = segments["outputs"].index(old["runs"][1][0])
+    assert [row[output][0] for row in segments["hypotheses"]] == SYSTEMS["literal"][12:]
+    assert segments["scores"][1]["outputs"][output] == list(map(len, SYSTEMS["literal"][12:]))
+    assert (segments["sources"][0], segments["numbers"][0]) == ("s12", 1)
+
+
+def test_the_command_reports_scores_alone(study):
+    for words, sets in ((SIZES, ["(mean)", "p", "q"]), (SIZES.replace("{set}", "p"), [""])):
+        overview, details = study(words)
+        assert (overview["locale"], list(details)) == (None, sets)
+        assert details[sets[-1]]["segments"]["numbers"] == list(range(1, 13))
+        assert details[sets[-1]]["breakdown"] is None
+
+
+def test_labels_within_sets_keep_their_line_numbers(study):
+    _, details = study(f"{STUDY} --by labels/{{set}}.txt")
+    numbers = [one["segments"]["numbers"] for name, one in details.items() if "recipe" in name]
+    assert numbers == [[11, 12], [1, 2, 3, 4]]
+
+
+def test_the_command_reports_whole_documents(study):
+    overview, details = study(f"{STUDY} --documents docs/{{set}}.txt --document-level")
+    assert overview["level"] == "document"
+    assert details["q"]["segments"]["references"][0] == [" ".join(REFERENCES[12:14])]
+
+
+def test_a_locale_needs_a_report(run):
+    words = "compare", ROOT / "examples/reference.txt", "-i", ROOT / "examples/reference.txt"
+    assert "add --html FILE" in run(*words, "--locale", "zh", code=1).err

@@ -584,6 +584,7 @@ def test_systems_against_sets_come_first_and_lead_into_one(visit):
         expected = [f"{score:.2f}" for score in (sum(scores) / 3, *scores)]
         expected = ["", *expected[1:], ""] if name == "terse" else expected
         assert [row[column].split(" ")[0] for row in shown] == expected
+    assert "There is no mean for terse" in prose(page)
     assert top(page, "#sets") < top(page, "#ranking")
     assert (page.inner_text("#ranking h2"), page.is_hidden("#segments")) == ("Ranking (mean)", True)
     page.locator("#by-set").get_by_role("button", name="chat").click()

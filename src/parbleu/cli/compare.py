@@ -27,6 +27,7 @@ from parbleu.jobs.request import Listener, Request
 from parbleu.metrics.registry import additive_names
 from parbleu.metrics.signature import Signature
 from parbleu.report.comparison import comparison_tables, interval_lines, shown_p
+from parbleu.report.messages import LOCALES
 from parbleu.report.tables import render_all
 
 WORSE = 3  # the exit status of --fail-if-worse
@@ -45,13 +46,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--seed", type=int, metavar="N", help="default: 12345")
     add("--html", metavar="FILE", help="write a report that opens offline")
     add("--source", metavar="SRC", help="the source text, for the report")
+    add("--locale", choices=LOCALES, help="the report's language (default: the browser's)")
     options.add_metrics(parser, additive_names())
     options.add_output(parser)
 
 
 def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
-    if arguments.source and not arguments.html:
-        raise InputError("--source goes into the report: add --html FILE.")
+    for option in ("source", "locale"):
+        if getattr(arguments, option) and not arguments.html:
+            raise InputError(f"--{option} goes into the report: add --html FILE.")
     if arguments.fail_if_worse and arguments.baseline is None:
         raise InputError("--fail-if-worse needs the system to hold the others to: --baseline NAME.")
     paths = [os.path.realpath(path) for path in (arguments.html, arguments.output) if path]
@@ -62,7 +65,9 @@ def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
     testing = _testing(request, arguments, test, arguments.resamples, arguments.trials)
     with Progress(arguments) as progress:
         listener = Listener(notify, progress.update)
-        comparison, page = compare(request, testing, listener, with_report=bool(arguments.html))
+        comparison, page = compare(
+            request, testing, listener, with_report=bool(arguments.html), locale=arguments.locale
+        )
     worse = regressions(comparison) if arguments.fail_if_worse else []
     if page:
         output.write([page], arguments.html)

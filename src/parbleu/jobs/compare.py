@@ -15,7 +15,6 @@ from parbleu.errors import InputError, Notify
 from parbleu.jobs.request import Files, Listener, Request, notices_of, open_source
 from parbleu.readers.specs import expanded
 from parbleu.segments.chunks import Source, by_label, held
-from parbleu.segments.rows import References
 
 HeldSets = dict[Any, Source]  # by the set's name, or under None if there is only the one input
 
@@ -27,13 +26,16 @@ def compare(
     *,
     against_first: bool = False,
     with_report: bool = False,
+    locale: str | None = None,
 ) -> tuple[Comparison, str | None]:
     """The comparison, and its page of HTML if that is wanted. Only then is the text held."""
     if not with_report:
         return _compared(request, testing, listener, against_first, None), None
+    from parbleu.report.html import report_page
+
     texts: HeldSets = {}
     comparison = _compared(request, testing, listener, against_first, texts)
-    return comparison, _report(comparison, texts.get(None, texts))
+    return comparison, report_page(comparison, texts.get(None, texts), locale)
 
 
 def _compared(
@@ -88,18 +90,3 @@ def _read_from(baseline: str, names: Sequence[str], inputs: Sequence[str]) -> st
     # Where one input gave several systems, a name is still the end of its path.
     ends = [name for name in names if os.path.abspath(baseline).endswith(os.sep + name)]
     return ends[0] if len(ends) == 1 and len(paths) != len(names) else baseline
-
-
-def _report(comparison: Comparison, sources: Source | HeldSets) -> str:
-    from parbleu.report.html import render_report
-
-    source, text = held(sources if isinstance(sources, Source) else next(iter(sources.values())))
-    names = source.names
-    return render_report(
-        comparison,
-        dict(zip(names.systems, text.systems, strict=False)),
-        References.from_streams(text.references) if text.references else None,
-        sources=text.sources,
-        labels=text.labels,
-        ids=text.ids if names.row != "line" else None,
-    )

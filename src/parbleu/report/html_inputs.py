@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from parbleu.analysis.comparison import Comparison
+from parbleu.analysis.sets import about_set
 from parbleu.analysis.significance import named_outputs
-from parbleu.analysis.study import about_set
 from parbleu.errors import InputError
 from parbleu.metrics.metric import Metric, scorer_of
 from parbleu.metrics.signature import Signature
@@ -17,7 +17,7 @@ from parbleu.scoring.scoreboard import rows_by_label
 from parbleu.segments.checks import Names
 from parbleu.segments.chunks import Chunk, Source, held
 from parbleu.segments.columns import Column, as_column, take
-from parbleu.segments.documents import by_document
+from parbleu.segments.documents import at_level
 from parbleu.segments.rows import References
 
 Sources = Source | Mapping[Any, Source]  # by set, if the sets were kept apart
@@ -117,9 +117,8 @@ def _source(part: Comparison, outputs: Mapping[str, Any], given: Mapping[str, An
         _expect_lengths(text, part.segments, "documents", " Pass the report documents= too.")
         return source
     _expect_lengths(text, len(text.documents))
-    metrics = metrics_of(part)
-    strip = scorer_of(metrics[0]).method.strip if metrics else "no"
-    joined = by_document(source, strip, lambda _: None)  # `compare` has given the notices
+    strips = [scorer_of(metric).method.strip for metric in metrics_of(part)]
+    joined = at_level(source, "document", strips, lambda _: None)  # `compare` has given the notices
     _expect_lengths(next(joined.chunks()), part.segments, "documents")
     return joined
 
@@ -128,10 +127,9 @@ def _text(part: Comparison, source: Source) -> SetText:
     _, text = held(source)
     outputs = dict(zip(source.names.systems, text.systems, strict=False))
     about = {name: values for name in _ABOUT if (values := getattr(text, name))}
-    if source.names.row == "line":
-        about.pop("ids", None)
+    lines = about.pop("ids", None) if source.names.row in ("line", "segment") else None
     compared = {name: outputs[name] for name in outputs_of(part) if outputs}
-    return SetText(range(1, part.segments + 1), compared, text.references, about)
+    return SetText(lines or range(1, part.segments + 1), compared, text.references, about)
 
 
 def _expect_lengths(text: Chunk, size: int, rows: str = "segments", cure: str = "") -> None:

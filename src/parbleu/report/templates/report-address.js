@@ -9,9 +9,11 @@ function localeFor(wanted) {
   return languages.find((one) => Object.hasOwn(overview.tags, one)) ?? "en";
 }
 
+// Unless another is asked for: the whole, or else the first that has something to compare.
 function setFor(wanted) {
   const scored = overview.sets.filter((set) => set.rankings.length);
-  return scored.find((set) => set.name === wanted) ?? scored.find((set) => set.kind === "all") ?? scored[0];
+  const tests = [(set) => set.name === wanted, (set) => set.kind === "all", (set) => systemsIn(set).length > 1];
+  return tests.map((test) => scored.find(test)).find(Boolean) ?? scored[0];
 }
 
 // Unless others are asked for: the best two, or the best against the baseline.

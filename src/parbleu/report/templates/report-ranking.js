@@ -1,6 +1,6 @@
 // The systems on one set, best first.
 
-import { plan, underMetric } from "./report-data.js";
+import { overview, plan, underMetric } from "./report-data.js";
 import { byId, element, fill, hint, note } from "./report-dom.js";
 import { MOST_NAMED, baselineTag, direction, hasRuns, headingFor, markOf, rankText, someOf } from "./report-labels.js";
 import { figure, nameCell } from "./report-tables.js";
@@ -109,7 +109,9 @@ export function drawRanking(view) {
   const heading = headingFor(say("ranking.title"), view);
   if (!ranking) return fill(byId("ranking"), heading, note(say("ranking.unscored", { metric })));
   const clusters = new Set(ranking.systems.map(({ cluster }) => cluster)).size;
+  const absent = overview.systems.filter((name) => !ranking.systems.some((one) => one.name === name));
   const warnings = sentences(
+    set.kind === "mean" && absent.length > 0 && say("caveat.no_mean", { systems: someOf(absent) }),
     ranking.caveat && say(`caveat.${ranking.caveat}`),
     ranking.few_runs.length > 0 && say("caveat.runs", { systems: someOf(ranking.few_runs) }),
     ranking.segments < set.segments &&

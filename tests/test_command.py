@@ -193,6 +193,22 @@ def test_help_has_an_example(run, command):
     assert f"\n  parbleu {command}" in run(*command.split(), "--help").out.partition("\nexample")[2]
 
 
+@pytest.mark.parametrize("command", ["score", "compare"])
+def test_help_opens_with_ten_flags(run, command):
+    opening, *groups = run(command, "--help").out.partition("\noptions:\n")[2].split("\n\n")
+    flags = [line.split()[0] for line in opening.splitlines() if line.startswith("  -")]
+    assert (flags[:2], len(flags[1:])) == (["-h,", "-i"], 10)
+    assert all(group.splitlines()[0].endswith(":") for group in groups)
+
+
+def test_metrics_by_the_names_of_their_variants(run):
+    texts = lines(FLUENT), [lines(REFERENCE)]
+    peers = sacrebleu.BLEU(max_ngram_order=2), sacrebleu.CHRF(word_order=2)
+    printed = run("score", REFERENCE, "-i", FLUENT, "-m", "bleu-2", "chrF++", "-b").out
+    assert printed.split() == [f"{peer.corpus_score(*texts).score:.2f}" for peer in peers]
+    assert "choose from" in run("compare", REFERENCE, "-m", "nist", code=2).err
+
+
 def test_rerank_and_self_bleu(run):
     nbest = write(
         "nbest", [f"{n} ||| {text} ||| 0 ||| 0" for n, text in [(0, X), (0, A), (0, A), (1, Z)]]
@@ -218,6 +234,7 @@ def test_the_plain_command_imports_nothing_heavy():
     ]
     loaded = subprocess.run(words, capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "rich", "regex", "jinja2", "lxml", "dataclasses", "logging"} & set(loaded)
+    assert not {"parbleu.analysis", "parbleu.readers.patterns", "glob", "json"} & set(loaded)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

@@ -173,6 +173,24 @@ def test_scores_by_set_and_run(sh, command):
     assert [mean["score"], mean["sd"]] == pytest.approx([sum(halves) / 2 + 0.05, 0.1 / 2**0.5])
 
 
+def test_one_systems_scores_by_set(sh):
+    found = json.loads(sh("score --scores 'comet=comet/{set}.txt' -f json").out)
+    assert {(row["system"], row["group"]): row["score"] for row in found} == pytest.approx(
+        {
+            ("comet", "a"): MEANS["a"],
+            ("comet", "b"): MEANS["b"],
+            ("comet", "(mean)"): statistics.mean(MEANS.values()),
+        }
+    )
+
+
+def test_runs_in_tables_of_their_own_cannot_share_scores(sh):
+    for run in (1, 2):
+        write(f"out/a.{run}.jsonl", map(json.dumps, records(ref=REFERENCES, hyp=SYSTEMS["a"])))
+    words = "score 'out/{system}.{run}.jsonl' --scores 'comet=comet/{system}.txt'"
+    assert "needs {run}" in sh(words, code=1).err
+
+
 def test_which_way_is_better_is_in_the_signature_and_reruns(sh):
     words = "compare --scores '{}=comet/{{system}}.txt'"
     assert sh(words.format("comet")).out.splitlines()[1].startswith("a ")

@@ -15,6 +15,8 @@ from parbleu.readers.patterns import Hit, hits, in_order, outputs_of, possible_s
 from parbleu.readers.scores import named_scores
 from parbleu.readers.specs import STDIN, Output, filled_in, has_placeholders, split_spec
 
+HitsBySet = dict[str | None, dict[Output, Hit]]
+
 
 class Layout(NamedTuple):
     """By set, or under None: one request, or one for each output if they have their own copies."""
@@ -109,8 +111,8 @@ def _without_the_others(found: list[Hit], files: Files, references: Sequence[str
     return outputs
 
 
-def _by_set(found: Sequence[Hit]) -> dict[str | None, dict[Output, Hit]]:
-    sets: dict[str | None, dict[Output, Hit]] = {}
+def _by_set(found: Sequence[Hit]) -> HitsBySet:
+    sets: HitsBySet = {}
     for hit, output in zip(found, outputs_of(found), strict=True):
         name, spec = hit.names.get("set"), os.path.normpath(hit.spec)
         earlier = sets.setdefault(name, {}).setdefault(output, hit)
@@ -126,7 +128,7 @@ def _by_set(found: Sequence[Hit]) -> dict[str | None, dict[Output, Hit]]:
     }
 
 
-def _expect_sets(files: Files, by_set: dict[str | None, dict[Output, Hit]]) -> None:
+def _expect_sets(files: Files, by_set: HitsBySet) -> None:
     shared = [*files.beside_outputs(), *named_scores(files.scores).values()]
     names = {key for outputs in by_set.values() for hit in outputs.values() for key in hit.names}
     for spec in [*shared, files.test_set or "", files.language_pair or ""]:
@@ -143,17 +145,17 @@ def _expect_sets(files: Files, by_set: dict[str | None, dict[Output, Hit]]) -> N
 
 
 def _references(
-    files: Files, found: Sequence[Hit], by_set: dict[str | None, dict[Output, Hit]], notify: Notify
+    files: Files, found: Sequence[Hit], by_set: HitsBySet, notify: Notify
 ) -> dict[str | None, list[str]]:
     """A set has the references with its name, and any that have none."""
     theirs: dict[str | None, list[str]] = {name: [] for name in by_set}
     unused: dict[str, str] = {}
     for hit in found:
-        name = hit.names.get("set")
-        for one in by_set if name is None else [name]:
-            theirs[one].append(hit.spec) if one in theirs else unused.setdefault(
-                name or "", hit.spec
-            )
+        if "set" in hit.names and hit.names["set"] not in by_set:
+            unused.setdefault(hit.names["set"], hit.spec)
+        else:
+            for name in [hit.names["set"]] if "set" in hit.names else by_set:
+                theirs[name].append(hit.spec)
     for name, specs in theirs.items():
         if not specs:
             raise InputError(
@@ -170,17 +172,24 @@ def _references(
 
 
 def _scores(
-    files: Files, by_set: dict[str | None, dict[Output, Hit]], has_copies: bool, notify: Notify
+    files: Files, by_set: HitsBySet, has_copies: bool, notify: Notify
 ) -> dict[str | None, list[str]]:
     """A metric may lack whole sets."""
     specs: dict[str | None, list[str]] = {name: [] for name in by_set}
-    several = len({output for outputs in by_set.values() for output in outputs}) > 1
+    outputs = [output for some in by_set.values() for output in some]
+    # Where outputs are read together, the reader sees that each has scores of its own.
+    counts = {
+        "{set}": len(by_set),
+        "{system}": len({output.system for output in outputs}) * has_copies,
+        "{run}": len({output.run for output in outputs}) * has_copies,
+    }
     for metric, place in named_scores(files.scores).items():
         is_a_path = "/" in place or is_an_input(place) or _has_files(place)
-        is_shared = not _is_per_output(place) and has_copies and several
-        if is_a_path and (is_shared or (len(by_set) > 1 and "{set}" not in place)):
-            lacking = "{system}" if is_shared else "{set}"
-            raise InputError(f"--scores {metric}={place} needs {lacking}, as the outputs have.")
+        for placeholder, count in counts.items():
+            if is_a_path and count > 1 and placeholder not in place:
+                raise InputError(
+                    f"--scores {metric}={place} needs {placeholder}, as the outputs have."
+                )
         having = list(by_set)
         if is_a_path and "{set}" in place:
             found = {hit.names.get("set") for hit in hits(place, list(filter(None, by_set)))}
@@ -215,11 +224,10 @@ def _of_outputs(files: Files, name: str | None, outputs: dict[Output, Hit]) -> F
                 f"{files.references[0]} matches several tables, such as {first.spec}. "
                 "Put {system} where they differ, or name the outputs with -i."
             )
-    is_named = files.systems or files.references or _is_per_output(first.template)
     return files._replace(
         references=references,
         systems=[hit.spec for hit in outputs.values()] if files.systems else [],
-        outputs=list(outputs) if is_named else [],
+        outputs=list(outputs),
         source=files.source and fill(files.source),
         labels=list(map(fill, files.labels)),
         documents=files.documents and fill(files.documents),

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from math import nan
 from operator import is_
-from typing import Any, NamedTuple
+from typing import Any
 
 from parbleu.errors import InputError, Notify
 from parbleu.readers.align import Stream, UnequalError, side_by_side
 from parbleu.readers.cells import Cells, Role, as_list, is_absent, joint_label
 from parbleu.readers.formats.text import Text
-from parbleu.readers.inputs import Field, Inputs, is_an_input, short_names
+from parbleu.readers.inputs import Besides, Field, Inputs, short_names
 from parbleu.readers.keys import key_columns
 from parbleu.readers.mixups import refuse_mixups
 from parbleu.readers.specs import (
@@ -30,19 +30,6 @@ NO_LABEL = "(none)"
 _ROWS_FOR_A_LOOK = 40
 
 Aligned = dict[Field, Cells]  # the same rows of every column
-
-
-class Besides(NamedTuple):
-    """What goes with the references and the systems, as it was typed."""
-
-    labels: Sequence[str] = ()
-    documents: str | None = None
-    scores: Sequence[str] = ()
-    outputs: Sequence[Output] = ()  # what to call each system, if not by its file
-
-    def inputs(self) -> list[tuple[str, Role]]:
-        specs = filter(None, (*self.labels, self.documents))
-        return [(spec, "label") for spec in map(file_or_column, specs) if is_an_input(spec)]
 
 
 class Corpus:
@@ -307,7 +294,7 @@ def assembled(
 ) -> Corpus:
     """`by_spec` has the systems that each input gave."""
     systems = [column for some in by_spec for column in some]
-    columns, outputs, scores = [*references, *systems, *more], _outputs(by_spec, besides), None
+    columns, outputs, scores = [*references, *systems, *more], besides.named(by_spec), None
     if besides.scores:
         from parbleu.readers.scores import score_columns
 
@@ -331,16 +318,3 @@ def assembled(
         marked = [table for table in tables if table.own_ids == "segment"][: keep is None]
         columns += [Field(table, table.column("docid"), "label", "document") for table in marked]
     return Corpus(columns, options, inputs.notify, keep, outputs, scores)
-
-
-def _outputs(by_spec: list[list[Field]], besides: Besides) -> list[Output]:
-    """An XML file has names of its own for its systems."""
-    if not (besides.outputs and by_spec):
-        systems = [column for some in by_spec for column in some]
-        return list(besides.outputs or map(Output, short_names(systems)))
-    outputs = []
-    for columns, (system, run) in zip(by_spec, besides.outputs, strict=True):
-        own = [column.table.names[column.position] for column in columns]
-        names = [system] if system and len(own) == 1 else [f"{system}:{it}" for it in own]
-        outputs += [Output(name, run) for name in (names if system else own)]
-    return outputs

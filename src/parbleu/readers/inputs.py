@@ -13,7 +13,7 @@ from parbleu.readers.formats import open_table
 from parbleu.readers.formats.detection import is_workbook
 from parbleu.readers.formats.text import Text
 from parbleu.readers.names import DOCUMENT_IDS, key_names
-from parbleu.readers.specs import STDIN, Encodings, ReadOptions, split_spec
+from parbleu.readers.specs import STDIN, Encodings, Output, ReadOptions, file_or_column, split_spec
 from parbleu.readers.table import Table, Wanted
 
 _SECONDS_OF_PATIENCE = 2
@@ -27,6 +27,31 @@ class Field(NamedTuple):
 
     def __str__(self) -> str:
         return self.table.describe(self.position)
+
+
+class Besides(NamedTuple):
+    """What goes with the references and the systems, as it was typed."""
+
+    labels: Sequence[str] = ()
+    documents: str | None = None
+    scores: Sequence[str] = ()
+    outputs: Sequence[Output] = ()  # what to call each system, if not by its file
+
+    def inputs(self) -> list[tuple[str, Role]]:
+        specs = filter(None, (*self.labels, self.documents))
+        return [(spec, "label") for spec in map(file_or_column, specs) if is_an_input(spec)]
+
+    def named(self, by_spec: list[list[Field]]) -> list[Output]:
+        """An XML file has names of its own for its systems."""
+        if not (self.outputs and by_spec):
+            systems = [column for some in by_spec for column in some]
+            return list(self.outputs or map(Output, short_names(systems)))
+        outputs = []
+        for columns, (system, run) in zip(by_spec, self.outputs, strict=True):
+            own = [column.table.names[column.position] for column in columns]
+            names = [system] if system and len(own) == 1 else [f"{system}:{it}" for it in own]
+            outputs += [Output(name, run) for name in (names if system else own)]
+        return outputs
 
 
 class _Place:

@@ -42,7 +42,7 @@ def unstacked(
 
 
 def lined_up(shares: Mapping[str, Share], *, partial: bool, notify: Notify) -> Chunk:
-    """Rows pair by their ids or, without those, by their references, sources and documents."""
+    """Rows pair by their ids or, without those, by their references and documents."""
     first, *others = shares.values()
     has_text = bool(first.table.systems)
     by_id = all(share.has_ids for share in shares.values())
@@ -86,7 +86,7 @@ def _places(share: Share, by_id: bool) -> dict[Any, int]:
                 "its rows are of several sets or runs, name that column with --by or --run."
             )
         return dict(zip(ids, rows, strict=True))
-    besides = (table.sources, table.documents, table.labels)
+    besides = (None if table.references else table.sources, table.documents, table.labels)
     columns = [[one[row] for row in rows] for one in besides if one is not None]
     seen: Counter[Any] = Counter()
     places = {}

@@ -12,9 +12,9 @@ from urllib.error import URLError
 
 from parbleu.errors import InputError, Notify, require
 from parbleu.readers.cells import Role
-from parbleu.readers.corpus import Besides, Corpus, assembled
+from parbleu.readers.corpus import Corpus, assembled
 from parbleu.readers.files import File
-from parbleu.readers.inputs import Field, Inputs
+from parbleu.readers.inputs import Besides, Field, Inputs
 from parbleu.readers.specs import Output, ReadOptions, expanded
 from parbleu.readers.table import Block, Table, in_blocks
 

@@ -2,8 +2,8 @@
 
 usage: python benchmarks/studies.py [NAME...]      the names of the functions below; default: all
 
-sacreBLEU is given one command for each set, with all of that set's systems, which is its quickest
-way. A loop takes it minutes, so each job has one round unless ROUNDS in the environment says more.
+Unless a row says otherwise, sacreBLEU gets one command for each set, with all of its systems, which
+is its quickest way. A loop takes it minutes, so each job has one round, or $ROUNDS.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import DATA, SPACED, command, pairs, references, systems, timed, write
-from targets import RUNS, Row, row, summary
+from peers import RUNS, Row, row, summary
 
 SETS = [f"wmt22/{path.name}" for path in sorted(DATA.glob("wmt22/*"))]
 STUDY = f"{DATA}/wmt22/{{set}}/ref.*.txt", "-i", f"{DATA}/wmt22/{{set}}/systems/{{system}}.txt"
@@ -40,6 +40,17 @@ def their_scores(test_sets: list[str], *flags: str) -> Scores:
     return scores
 
 
+def their_scores_one_by_one(*flags: str) -> Scores:
+    scores = {}
+    for name in SETS:
+        tokenizer = "-tok", TOKENIZERS.get(name[-2:], "13a")
+        for path in systems(name):
+            words = *references(name), "-i", path, *tokenizer, "-f", "json", "-w", "10", *flags
+            for one in json.loads(command("sacrebleu", *words)):
+                scores[Path(name).name, path.stem, one["name"]] = one["score"]
+    return scores
+
+
 def compared(comparison: dict[str, Any], name: str) -> Scores:
     return {
         (name, one["system"].removesuffix(".txt"), metric["name"]): one["score"]
@@ -48,12 +59,12 @@ def compared(comparison: dict[str, Any], name: str) -> Scores:
     }
 
 
-def agreeing(job: str, theirs: Any, ours: Any, target: float) -> Row:
+def agreeing(job: str, theirs: Any, ours: Any) -> Row:
     """One of WMT22's files opens with a byte-order mark, which sacreBLEU counts as text."""
     assert theirs[1].keys() == ours[1].keys()
     keys = [key for key in theirs[1] if key[:2] != ("uk-en", "PROMT")]
     theirs, ours = ((seconds, [scores[key] for key in keys]) for seconds, scores in (theirs, ours))
-    return row(job, "`sacrebleu`", theirs, ours, target)
+    return row(job, "`sacrebleu`", theirs, ours)
 
 
 def table() -> Iterator[Row]:
@@ -61,7 +72,9 @@ def table() -> Iterator[Row]:
     seconds, printed = timed(command, "parbleu", "score", *STUDY, *metrics, "-f", "json", runs=RUNS)
     ours = {(one["group"], one["system"], one["name"]): one["score"] for one in json.loads(printed)}
     theirs = timed(their_scores, SETS, *metrics)
-    yield agreeing("A table of WMT22, BLEU and chrF", theirs, (seconds, ours), 100)
+    yield agreeing("A table of WMT22, BLEU and chrF", theirs, (seconds, ours))
+    theirs = timed(their_scores_one_by_one, *metrics)
+    yield agreeing("The same, beside a command for each system", theirs, (seconds, ours))
 
 
 def comparison() -> Iterator[Row]:
@@ -70,17 +83,17 @@ def comparison() -> Iterator[Row]:
     groups = [compared(one, one["group"]) for one in json.loads(printed)["groups"]]
     ours = {key: score for scores in groups for key, score in scores.items()}
     theirs = timed(their_scores, SETS, "--paired-ar")
-    yield agreeing("`compare` on WMT22", theirs, (seconds, ours), 25)
+    yield agreeing("`compare` on WMT22", theirs, (seconds, ours))
 
 
 def paired_tests() -> Iterator[Row]:
     name = "wmt22/de-en"
     words = "parbleu", "score", *references(name), "-i", *systems(name), "-f", "json"
-    for flag, target in (("--paired-bs", 10), ("--paired-ar", 25)):
+    for flag in ("--paired-bs", "--paired-ar"):
         seconds, printed = timed(command, *words, flag, runs=RUNS)
         ours = seconds, compared(json.loads(printed), "de-en")
         theirs = timed(their_scores, [name], flag, runs=3)
-        yield agreeing(f"`{flag}`, 9 systems, whole command", theirs, ours, target)
+        yield agreeing(f"`{flag}`, 9 systems, whole command", theirs, ours)
 
 
 def segments() -> Iterator[Row]:
@@ -93,7 +106,7 @@ def segments() -> Iterator[Row]:
         as_csv = [float(one["BLEU"]) for one in csv.DictReader(outputs[0].read_text().splitlines())]
         as_json = [round(one["score"], 2) for one in json.loads(outputs[1].read_bytes())]
     job = "`-sl -f json`, 50,000 rows"
-    yield row(job, "our own CSV", (seconds[0], as_csv), (seconds[1], as_json), 1 / 2)
+    yield row(job, "our own CSV", (seconds[0], as_csv), (seconds[1], as_json))
 
 
 def groups() -> Iterator[Row]:
@@ -108,13 +121,13 @@ def groups() -> Iterator[Row]:
             return list(map(float, command("parbleu", "score", *words).split()))
 
         alone, both = (timed(scores, threads, runs=RUNS) for threads in (1, 2))
-    yield row("`--by`, 1M lines, two threads", "one thread", alone, both, 1.8)
+    yield row("`--by`, 1M lines, two threads", "one thread", alone, both)
 
 
 def main() -> None:
     jobs = {job.__name__: job for job in (table, comparison, paired_tests, segments, groups)}
-    print("| Job | Peer | Its time | Ours | Ratio | Range | Target |")
-    print("|:--|:--|--:|--:|--:|--:|--:|")
+    print("| Job | Peer | Its time | Ours | Ratio | Range |")
+    print("|:--|:--|--:|--:|--:|--:|")
     for name in sys.argv[1:] or jobs:
         rounds = [list(jobs[name]()) for _ in range(int(os.environ.get("ROUNDS", "1")))]
         for rows in zip(*rounds, strict=True):

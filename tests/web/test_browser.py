@@ -204,6 +204,17 @@ def test_following_the_cure_gives_the_right_number(visit, name):
     assert scores(page) == [score]
 
 
+def test_a_way_of_pairing_goes_with_its_files(visit):
+    page = visit("#files")
+    for _ in range(2):
+        add(add(page, "reference", ("a.csv", SHIFTED[0])), "system", ("b.csv", SHIFTED[1]))
+        assert scores(page) == []
+        press(page, "Pair by position")
+        assert scores(page) == ["55.84"]
+        press(page, "Remove a.csv")
+        press(page, "Remove b.csv")
+
+
 def test_choosing_a_sheet(visit):
     page = add(visit("#files", "zh-CN"), "reference", CASES / "sheets.xlsx")
     check_remarks(page)

@@ -97,6 +97,7 @@ function adopt(upload) {
   zoneOf(upload.zone).querySelector(".uploads").append(upload.root);
   upload.root.querySelector(".remove").onclick = () => {
     remove(upload);
+    if (!uploads.length) forgetPairing();
     zoneOf(upload.zone).querySelector("[type=file]").focus();
   };
   upload.read();
@@ -107,6 +108,11 @@ function remove(upload) {
   upload.root.remove();
   uploads = uploads.filter((one) => one !== upload);
   update();
+}
+
+/** How the last files paired says nothing of the next, and could hide a fault in them. */
+function forgetPairing() {
+  for (const control of byId("pairing").querySelectorAll("input")) setValue(control, "");
 }
 
 function keepPairingsApart(changed) {

@@ -52,8 +52,8 @@ def test_long_work_reports_its_progress(client):
 
 
 def test_the_report_is_the_commands(client, run, tmp_path):
-    run("compare", REFERENCE, "-i", *SYSTEMS, "--html", "report.html")
-    page = ask(client, "report", *EXAMPLES)["content"]
+    run("compare", REFERENCE, "-i", *SYSTEMS, "--html", "report.html", "--locale", "zh")
+    page = ask(client, "report", *EXAMPLES, locale="zh")["content"]
     assert page.strip() == (tmp_path / "report.html").read_bytes().strip()
 
 

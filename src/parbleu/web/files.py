@@ -69,7 +69,7 @@ def show_scores(choices: Choices, events: Events) -> None:
 
 def make_report(choices: Choices, events: Events) -> None:
     request, listener = _request(choices, events.uploads), events.listener("comparing", "reporting")
-    _, page = compare(request, Testing(), listener, with_report=True)
+    _, page = compare(request, Testing(), listener, with_report=True, locale=events.locale)
     events.send_file("report.html", (page or "").encode())
 
 

@@ -8,6 +8,7 @@ import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import count
 
 import numpy as np
 import pytest
@@ -62,6 +63,27 @@ def test_lists_that_another_thread_changes(size):
         thread.join()
     scores.append(parbleu.corpus_bleu([A] * size, [inner] * size))
     assert {(result.score, result.sys_len) for result in scores} == {(100, 6 * size)}
+
+
+@pytest.mark.parametrize("collection", range(1, 40, 3))
+def test_a_list_that_shrinks_while_it_is_copied(collection):
+    """Copying allocates, and an allocation can run the garbage collector's callbacks."""
+    inner, calls = ["".join(A) for _ in range(300)], count()
+
+    def shrink(*_):
+        if next(calls) == collection:
+            inner[:] = ["".join(A)]
+
+    metric, references, thresholds = BLEU(), [inner] * 40, gc.get_threshold()
+    metric.corpus([A] * 40, references)
+    gc.callbacks.append(shrink)
+    gc.set_threshold(1)
+    try:
+        score = metric.corpus([A] * 40, references).score
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.callbacks.remove(shrink)
+    assert score == 100
 
 
 @pytest.mark.parametrize("change", [list.clear, list.reverse, lambda texts: texts.append(A)])

@@ -6,6 +6,7 @@ from typing import Any
 import cython
 from cython import Py_ssize_t, cast, pointer, sizeof
 from cython.cimports.cpython.list import PyList_GET_ITEM, PyList_GET_SIZE
+from cython.cimports.cpython.pyport import PY_SSIZE_T_MAX
 from cython.cimports.cpython.ref import Py_INCREF, PyObject
 from cython.cimports.cpython.tuple import PyTuple_New, PyTuple_SET_ITEM
 from cython.cimports.libc.stdint import uint8_t, uint32_t
@@ -42,7 +43,9 @@ def is_missing(value: object) -> bool:
 @cython.ccall
 def as_sequence(value: Any) -> tuple[Any, ...] | None:
     """A snapshot of a list, an array or the like; None for anything else."""
-    if isinstance(value, (list, tuple)):
+    if isinstance(value, list):
+        return _snapshot(value, 0, PY_SSIZE_T_MAX)
+    if isinstance(value, tuple):
         return tuple(value)
     if isinstance(value, (str, bytes, bytearray, Cut)):
         return None
@@ -217,7 +220,7 @@ class Batch:
         if isinstance(column, tuple):
             piece = cast(tuple, column)[start:stop]
         elif isinstance(column, list):
-            piece = _snapshot(column, start, min(stop, len(cast(list, column))))
+            piece = _snapshot(column, start, stop)
         elif isinstance(column, Packed):
             piece = column[start:stop]
         else:
@@ -342,10 +345,16 @@ class Batch:
 
 @cython.cfunc
 def _snapshot(cells: Any, start: Py_ssize_t, stop: Py_ssize_t) -> tuple[Any, ...]:
-    """`tuple(cells[start:stop])` for a list, touching each object once."""
-    snapshot = PyTuple_New(max(stop - start, 0))
-    if stop > PyList_GET_SIZE(cells):  # a finalizer can run during any allocation
-        raise BadRowError(start, "changed", None)
+    """`tuple(cells[start:stop])` for a list, touching each object once.
+
+    An allocation can start the garbage collector, which lets other threads change the list.
+    Python 3.11's own `tuple` finds the items before it allocates, and can crash on that.
+    """
+    while True:
+        stop = min(stop, PyList_GET_SIZE(cells))
+        snapshot = PyTuple_New(max(stop - start, 0))
+        if stop <= PyList_GET_SIZE(cells):
+            break
     for i in range(start, stop):
         cell = cast(object, PyList_GET_ITEM(cells, i))
         Py_INCREF(cell)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
+from parbleu.core.batch import as_sequence
 from parbleu.core.cuts import Cutter
 from parbleu.core.packed import Packed
 from parbleu.errors import InputError
@@ -54,11 +55,9 @@ Column = tuple[Any, ...] | list[Any] | Packed | IdColumn | ArrowColumn
 
 def cells(column: Column) -> tuple[Any, ...]:
     """Every row as a Python object."""
-    if isinstance(column, (tuple, list, Packed)):
-        return tuple(column)
-    return tuple(
-        column.ids.tolist() if isinstance(column, IdColumn) else column.strings.to_pylist()
-    )
+    if isinstance(column, IdColumn):
+        return tuple(column.ids.tolist())
+    return as_sequence(column.strings if isinstance(column, ArrowColumn) else column) or ()
 
 
 def take(column: Column, rows: Sequence[int]) -> Column:
@@ -89,7 +88,7 @@ def as_column(values: Any, name: str) -> Column:
     if type(values) is list and len(values) > _LONG_LIST:
         return values
     if isinstance(values, (list, tuple)):
-        return tuple(values)
+        return cells(values)
     if isinstance(values, (Packed, IdColumn, ArrowColumn)):
         return values
     if isinstance(values, (str, bytes)):

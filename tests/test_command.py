@@ -43,6 +43,25 @@ def test_sacrebleus_flags_give_its_numbers(run, flags):
     )
 
 
+def test_sacrebleus_convention_keeps_its_order_of_metrics(run):
+    words = [REFERENCE, "-i", FLUENT, "-b", "-w", "6", "-m", "ter", "chrf", "bleu"]
+    peer = [sys.executable, "-m", "sacrebleu", "-f", "text", *words]
+    expected = subprocess.run(peer, capture_output=True, text=True, check=True).stdout.split()
+    assert run("score", *words, "--convention", "sacrebleu").out.split() == expected
+    assert run("score", *words).out.split() == expected[::-1]
+
+
+def test_numpy_and_arrow_keep_to_the_threads_asked_for():
+    code = (
+        "import sys; from parbleu.cli import main; main(sys.argv[1:]);"
+        "import pyarrow, threadpoolctl as pools;"
+        "print(pyarrow.cpu_count(), *[one['num_threads'] for one in pools.threadpool_info()])"
+    )
+    words = ["score", REFERENCE, "-i", FLUENT, "-ci", "-j", "1"]
+    done = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True)
+    assert set(done.stdout.splitlines()[-1].split()) == {"1"}
+
+
 def test_json_is_one_object_or_a_list(run):
     one = json.loads(run("score", REFERENCE, "-i", FLUENT, "-f", "json").out)
     assert one["score"] == pytest.approx(peer_score(), abs=1e-12)

@@ -69,6 +69,8 @@ def metrics_of(arguments: Namespace, notify: Notify) -> list[Any]:
             taken = " or ".join(arguments.metric_names)
             raise InputError(f"This command takes a signature of {taken}, not of {name}.")
     asked = [name for name in dict.fromkeys(arguments.metrics or ()) if name not in dict(signed)]
+    if arguments.convention == "sacrebleu":
+        asked.sort()  # as sacreBLEU does; scripts read its bare numbers by position
     named = list(map(_named, asked or ([] if signed else ["bleu"])))
     _notice_idle_flags(arguments, [*dict(signed), *dict(named)], notify)
     return [

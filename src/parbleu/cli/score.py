@@ -11,7 +11,6 @@ examples:
 
 from __future__ import annotations
 
-import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterable
 
@@ -79,8 +78,6 @@ def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
     if arguments.sentence_level or resamples or arguments.cluster:
         _refuse_combinations(arguments, request, resamples)
     if resamples:
-        # NumPy's idle threads would spin for as long as the whole test takes, on our cores.
-        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
         from parbleu.cli.compare import against_first
 
         return against_first(request, arguments, notify)

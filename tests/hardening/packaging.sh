@@ -9,6 +9,16 @@ cd "$work"
 git clone --quiet "$root" clone
 cp -r clone/examples .
 
+# The pages need their templates, scripts and messages, which are not Python and are easily left out.
+carries_pages='
+import sys, parbleu
+from pathlib import Path
+source, installed = Path(sys.argv[1]), Path(parbleu.__file__).parent
+files = [path for folder in ("report", "web") for path in (source / folder).rglob("*.*")]
+missing = [path for path in files if not (installed / path.relative_to(source)).exists()]
+assert files and not missing, missing
+'
+
 for python in "$@"; do
   rm -rf builder dist
   "$python" -m venv builder
@@ -22,6 +32,7 @@ for python in "$@"; do
     [ "$(echo $scores)" = "55.56 76.07 29.55" ]  # as sacreBLEU 2.6 gives them
     env/bin/parbleu compare examples/reference.txt -i examples/systems/*.txt --html report.html >/dev/null
     env/bin/parbleu explain "a b" -r "a c" -f html >/dev/null
+    env/bin/python -c "$carries_pages" "$work/clone/src/parbleu"
     echo "ok: $(env/bin/python --version), ${source##*/}"
   done
 done

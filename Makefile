@@ -27,6 +27,7 @@ fuzz: $(VENV)/with-test $(VENV)/with-fuzz
 	tests/hardening/sanitize.sh $(BIN)/python fuzz $(or $(SECONDS_EACH),20)
 
 bench: $(VENV)/installed $(VENV)/with-bench
+	$(BIN)/python -m pip install --quiet --no-deps lm_eval  # only for its CodeXGLUE script
 	$(BIN)/python benchmarks/peers.py $(ARGS)
 
 packaging:

@@ -96,6 +96,25 @@ def corpus() -> Iterator[Row]:
     yield row("The same, from columns of `datasets`", "sacreBLEU", theirs, columns, size)
 
 
+def mojo() -> Iterator[Row]:
+    if sys.version_info < (3, 12):  # it has no build for 3.11
+        return
+    import sacrebleu_mojo as peer
+
+    assert peer.backend_info()["native_available"]
+    texts = pairs(40_000, *SPACED)
+    for name, function, metric in (
+        ("Corpus BLEU", peer.corpus_bleu, parbleu.BLEU()),
+        ("chrF", peer.corpus_chrf, parbleu.CHRF()),
+    ):
+        theirs = timed(lambda h, r, function=function: function(h, [r]).score, *texts)
+        seconds, _ = timed(metric.corpus, *texts, runs=RUNS)
+        exact = metric.replace(convention="sacrebleu").corpus(*texts).score
+        yield row(
+            f"{name} on Python 3.12, a pair", "sacrebleu-mojo", theirs, (seconds, exact), 40_000
+        )
+
+
 def varieties() -> Iterator[Row]:
     for name, test_sets in {"zh": ["wmt22/en-zh"], "char": ["wmt22/en-ja"], "intl": SPACED}.items():
         ours = parbleu.BLEU(tokenize=name)
@@ -341,6 +360,7 @@ def self_bleu() -> Iterator[Row]:
 
 JOBS = (
     corpus,
+    mojo,
     varieties,
     rare_text,
     scripts,

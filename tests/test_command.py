@@ -215,8 +215,8 @@ def test_help_has_an_example(run, command):
 @pytest.mark.parametrize("command", ["score", "compare"])
 def test_help_opens_with_ten_flags(run, command):
     opening, *groups = run(command, "--help").out.partition("\noptions:\n")[2].split("\n\n")
-    flags = [line.split()[0] for line in opening.splitlines() if line.startswith("  -")]
-    assert (flags[:2], len(flags[1:])) == (["-h,", "-i"], 10)
+    flags = [line.split()[0].rstrip(",") for line in opening.splitlines() if line.startswith("  -")]
+    assert (flags[:2], len(flags[1:])) == (["-h", "-i"], 10)
     assert all(group.splitlines()[0].endswith(":") for group in groups)
 
 
@@ -252,7 +252,8 @@ def test_the_plain_command_imports_nothing_heavy():
         "ter",
     ]
     loaded = subprocess.run(words, capture_output=True, text=True, check=True).stdout.split()
-    assert not {"numpy", "rich", "regex", "jinja2", "lxml", "dataclasses", "logging"} & set(loaded)
+    assert not {"numpy", "rich", "regex", "jinja2", "lxml", "logging"} & set(loaded)
+    assert "dataclasses" not in loaded or sys.version_info >= (3, 14)  # there, argparse loads it
     assert not {"parbleu.analysis", "parbleu.readers.patterns", "glob", "json"} & set(loaded)
 
 

@@ -323,17 +323,6 @@ class TerCounter(Counter):
 
 
 @cython.boundscheck(False)
-def add_by_group(table: int64_t[::1], groups: list[int], sums: int64_t[:, ::1]) -> None:
-    """Add row i of a table from `Counter.count` to `sums[groups[i]]`."""
-    width = sums.shape[1]
-    for row in range(min(len(groups), table.shape[0] // width)):
-        group: cython.size_t = groups[row]
-        if group >= cast(cython.size_t, sums.shape[0]):
-            raise ValueError("The array does not fit these groups.")
-        for i in range(width):
-            sums[group, i] += table[row * width + i]
-
-
 @cython.cfunc
 def _as_tuple(counts: pointer[int64_t], width: Py_ssize_t) -> tuple[int, ...]:
     numbers = PyTuple_New(width)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
+from parbleu.core.packed import Packed
 from parbleu.errors import InputError
 
 Cells: TypeAlias = Any  # a list, or Packed strings
@@ -30,6 +31,8 @@ def joint_label(parts: Sequence[str]) -> JointLabel:
 
 def as_list(cells: Cells) -> list[Any]:
     """The cells as a list, whether they came as one or packed."""
+    if isinstance(cells, Packed):
+        return cells.to_pylist()
     return cells if isinstance(cells, list) else list(cells)
 
 

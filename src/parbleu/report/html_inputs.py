@@ -13,9 +13,8 @@ from parbleu.metrics.metric import Metric, scorer_of
 from parbleu.metrics.signature import Signature
 from parbleu.report.scores import ALL
 from parbleu.scoring.groups import MEAN, as_labels
-from parbleu.scoring.scoreboard import rows_by_label
 from parbleu.segments.checks import Names
-from parbleu.segments.chunks import Chunk, Source, held
+from parbleu.segments.chunks import Chunk, Source, held, rows_by_label
 from parbleu.segments.columns import Column, as_column, take
 from parbleu.segments.documents import at_level
 from parbleu.segments.rows import References

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from _thread import allocate_lock
-from array import array
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain, product
 from typing import Any, NamedTuple
 
-from parbleu.core.counters import add_by_group
+from parbleu.core.groups import Grouping
 from parbleu.counting.chooser import BY_ROW, SPACED_OPENING, Choice, settled
-from parbleu.counting.engine import Counted, Keep, as_matrix
+from parbleu.counting.engine import Counted, Keep
 from parbleu.counting.stats import Stats
 from parbleu.counting.threads import parallel_map, threads_for
 from parbleu.errors import InputError
@@ -26,7 +25,7 @@ from parbleu.metrics.results import Result
 from parbleu.metrics.scorer import Scorer
 from parbleu.scoring.spool import Spool
 from parbleu.segments.checks import Names, Notice
-from parbleu.segments.chunks import Chunk, Source, about_system, whole
+from parbleu.segments.chunks import Chunk, Source, about_system, rows_by_label, whole
 from parbleu.segments.findings import Findings, added, copies_in
 
 Cell = tuple[int, int]  # a system and a metric, by position
@@ -67,23 +66,23 @@ class Scoreboard:
     def counted(self, chunk: Chunk, choices: Collection[Choice]) -> Scoreboard:
         """A scoreboard like this one with that chunk alone, to be merged."""
         part = Scoreboard(self.metrics, self.names, self._reduce)
-        groups = {label: n for n, label in enumerate(dict.fromkeys(chunk.labels or ()))}
-        numbers = list(map(groups.__getitem__, chunk.labels or ()))
-        part._first_rows = {label: chunk.start + number for label, number in groups.items()}
+        grouping = Grouping(chunk.labels or ())
+        groups = grouping.labels
+        part._first_rows = {label: chunk.start + n for n, label in enumerate(groups)}
         kept, systems = {}, chunk.rows()
         for cell in self._cells:
             rows, metric = systems[cell[0]], self.metrics[cell[1]]
             if not isinstance(metric, AdditiveMetric):
                 part._chunks = [chunk]
                 continue
-            keep: Keep = "totals" if groups or self._reduce else None
+            keep: Keep = "totals" if len(groups) > 1 or self._reduce else None
             try:
                 counted = scorer_of(metric).chooser.count_under(
                     rows, choices, keep, in_groups=bool(groups)
                 )
             except InputError as error:
                 raise about_system(error, self.names.systems[cell[0]], len(systems)) from None
-            sums = _once_each(counted, lambda _, one: _by_group(one, numbers, len(groups)))
+            sums = _once_each(counted, lambda _, one: _by_group(one, grouping))
             for number, label in enumerate(groups or [None]):
                 totals = {choice: sums[choice][number] for choice in sums}
                 part._totals[cell][label] = Stats(scorer_of(metric).identity, rows.is_text, totals)
@@ -211,13 +210,6 @@ def filled(
     return board
 
 
-def rows_by_label(labels: Sequence[Any]) -> dict[Any, list[int]]:
-    members: dict[Any, list[int]] = {}
-    for row, label in enumerate(labels):
-        members.setdefault(label, []).append(row)
-    return members
-
-
 def _as_chosen(kept: dict[Choice, Any], choices: dict[Any, Choice], labels: Sequence[Any]) -> Any:
     """What was kept of each row, under the choice of its label."""
     by_label = {label: kept[choices[label]] for label in set(labels)}
@@ -235,9 +227,5 @@ def _once_each(
     return {choice: values[id(one)] for choice, one in counted.items()}
 
 
-def _by_group(counted: Counted, numbers: list[int], groups: int) -> list[tuple[int, ...]]:
-    if groups <= 1:
-        return [counted.total]
-    sums = as_matrix(array("q", [0]) * (groups * len(counted.total)), len(counted.total))
-    add_by_group(counted.each, numbers, sums)
-    return list(map(tuple, sums.tolist()))
+def _by_group(counted: Counted, grouping: Grouping) -> list[tuple[int, ...]]:
+    return grouping.sums(counted.each) if len(grouping.labels) > 1 else [counted.total]

@@ -128,9 +128,7 @@ def held(source: Source) -> tuple[Source, Chunk]:
 
 def by_label(source: Source) -> dict[Any, Source]:
     """Each label's rows as a source in memory. Empty if there are no labels."""
-    text, members = whole(list(source.chunks())), dict[Any, list[int]]()
-    for row, label in enumerate(text.labels or ()):
-        members.setdefault(label, []).append(row)
+    text = whole(list(source.chunks()))
 
     def part(rows: list[int]) -> Source:
         def some(column: Sequence[Any] | None) -> list[Any] | None:
@@ -147,7 +145,14 @@ def by_label(source: Source) -> dict[Any, Source]:
         )
         return source._replace(chunks=lambda: iter([chunk]), is_in_memory=True)
 
-    return {label: part(rows) for label, rows in members.items()}
+    return {label: part(rows) for label, rows in rows_by_label(text.labels or ()).items()}
+
+
+def rows_by_label(labels: Sequence[Any]) -> dict[Any, list[int]]:
+    members: dict[Any, list[int]] = {}
+    for row, label in enumerate(labels):
+        members.setdefault(label, []).append(row)
+    return members
 
 
 def about_system(error: InputError, name: str, systems: int) -> InputError:

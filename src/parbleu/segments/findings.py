@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import compress
 from operator import eq
 from typing import Any, NamedTuple
 
 from parbleu.core.batch import as_sequence, references_in
-from parbleu.segments.columns import cells, take
+from parbleu.core.packed import Packed
+from parbleu.segments.columns import Column, cells, take
 from parbleu.segments.rows import Rows
 
 HYPOTHESES, REFERENCES = -2, -1  # a side; from 0 up, a side is one column of references
@@ -22,7 +24,29 @@ class Found(NamedTuple):
     position: int
     name: Any  # what that row is called, if not by its position
     text: str
-    sample: tuple[tuple[Any, ...], ...] = ()  # the first rows: a position, and then their cells
+    sample: Sequence[tuple[Any, ...]] = ()  # the first rows: a position, and then their cells
+
+
+class _Sample(Sequence[Any]):
+    """Decoded when it is first read, since only the samples of a file's first chunks are kept."""
+
+    def __init__(self, columns: list[Column], positions: Sequence[int]) -> None:
+        self._columns, self._positions = columns, positions
+
+    @cached_property
+    def rows(self) -> tuple[tuple[Any, ...], ...]:
+        positions, columns, self._columns = self._positions, self._columns, []
+        sides = [cells(take(column, positions)) for column in columns]
+        return tuple(zip([row - positions[0] for row in positions], *sides, strict=True))
+
+    def __len__(self) -> int:
+        return len(self._positions)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.rows[index]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (self.rows,)
 
 
 Findings = dict[tuple[str, int], Found]  # by cause and side
@@ -44,9 +68,10 @@ def found_in(rows: Rows, side: int, positions: Sequence[int], sampled: bool = Fa
     )
     if not sampled:
         return found
-    some = positions[:_SAMPLE_ROWS]
-    sides = [cells(take(column, some)) for column in (rows.hypotheses, *rows.references)]
-    return found._replace(sample=tuple(zip([row - first for row in some], *sides, strict=True)))
+    columns = [rows.hypotheses, *rows.references]
+    sample = _Sample(columns, positions[:_SAMPLE_ROWS])
+    can_wait = all(isinstance(column, Packed) for column in columns)  # a caller's may change
+    return found._replace(sample=sample if can_wait else sample.rows)
 
 
 def copies_in(rows: Rows, sources: Sequence[str] | None) -> Findings:
@@ -70,7 +95,7 @@ def added(earlier: Findings, later: Findings, offset: int = 0) -> Findings:
     return total
 
 
-def _sampled(first: Found, second: Found) -> tuple[tuple[Any, ...], ...]:
+def _sampled(first: Found, second: Found) -> Sequence[tuple[Any, ...]]:
     """A sample's positions count from its finding's own, so an offset leaves them as they are."""
     gap = second.position - first.position
     if len(first.sample) == _SAMPLE_ROWS and first.sample[-1][0] < gap:

@@ -47,7 +47,8 @@ _PLAINER = {"none tokenizer": "splits at spaces", "none smoothing": "unsmoothed"
 # Word segmenters are slow, so each is tried only on its script, with the tools it is used with.
 _SEGMENTERS = {"jieba": "[\u4e00-\u9fff]", "ja-mecab": "[\u3040-\u30ff]", "ko-mecab": "[가-힣]"}
 _USED_WITH_SEGMENTERS = ("sacrebleu", "nltk")
-_WITHOUT_OPTIONS = ("llamafactory", "codexglue")  # scripts that people run as they are
+# People run these scripts as they are, so the search changes none of their settings.
+_WITHOUT_OPTIONS = ("llamafactory", "codexglue")
 _FIXED_BY = {"lang": "tokenize", "smooth_value": "smooth", "weights": "max_order"}
 
 

@@ -93,7 +93,8 @@ class Variants:
         folds_only_ascii = metric.lowercase and tool.dialect.folding == "ascii" and not is_perls
         way = metric.tokenize, metric.lowercase, self._has_one_reference or metric.ref_length
         quirks = metric.normalize, tool.dialect, tool.skips_blank, tool.repairs
-        if metric.tokenize == "auto" or not self._plain:  # auto goes by the whole
+        # auto chooses by the whole corpus, so its rows cannot be counted in parts.
+        if metric.tokenize == "auto" or not self._plain:
             return [self._count(self._rows, metric, (*way, *quirks))]
         parts = [(self._plain, (*way, folds_only_ascii)), (self._others, (*way, *quirks))]
         return [self._count(rows, metric, key) for rows, key in parts if rows]

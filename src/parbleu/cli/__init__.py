@@ -49,7 +49,8 @@ def program() -> int:
     gc.set_threshold(100_000)  # rows make no cycles, and looking for some slows every reader
     stop_on_signals()
     status = main()
-    gc.freeze()  # or the interpreter searches everything once more on its way out
+    # This spares the interpreter a last search for cycles as it exits.
+    gc.freeze()
     return status
 
 

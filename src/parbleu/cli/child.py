@@ -26,7 +26,8 @@ def end_as(status: int) -> int:
     if status < 0 and sys.platform != "win32":
         import resource
 
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # or ours would replace the child's
+        # A core dump of ours would overwrite the child's.
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         if -status != signal.SIGKILL:
             signal.signal(-status, signal.SIG_DFL)
         os.kill(os.getpid(), -status)
@@ -36,7 +37,8 @@ def end_as(status: int) -> int:
 def _run_on_linux(command: Sequence[str], environment: Mapping[str, str]) -> int:
     """Here a signal tells who sent it, so Ctrl-C reaches the child once, and `kill -INT` too."""
     awaited = {*_numbers(_PASSED_ON), signal.SIGCHLD}
-    on_child = signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it were ignored, none would come
+    # We may have inherited an ignored SIGCHLD, and would then never learn that the child ended.
+    on_child = signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
     try:
         child = subprocess.Popen(
@@ -47,7 +49,8 @@ def _run_on_linux(command: Sequence[str], environment: Mapping[str, str]) -> int
             is_from_keys = not sent.si_pid and sent.si_code > 0 and _has_a_key(sent.si_signo)
             if not (sent.si_signo == signal.SIGCHLD or is_from_keys or sent.si_pid == child.pid):
                 child.send_signal(sent.si_signo)
-        while signal.sigtimedwait(awaited, 0):  # those that came with the child's end
+        # Discard the signals that arrived as the child ended.
+        while signal.sigtimedwait(awaited, 0):
             pass
         return child.returncode
     finally:

@@ -20,7 +20,8 @@ def stop_on_signals() -> None:
             raise KeyboardInterrupt(number)
 
     numbers = [getattr(signal, name) for name in _SIGNALS if hasattr(signal, name)]
-    numbers = [one for one in numbers if signal.getsignal(one) != signal.SIG_IGN]  # as under nohup
+    # A signal that is ignored, as under nohup, stays ignored.
+    numbers = [one for one in numbers if signal.getsignal(one) != signal.SIG_IGN]
     for number in numbers:
         signal.signal(number, interrupt)
     if hasattr(signal, "pthread_kill"):

@@ -183,7 +183,7 @@ def _bleu(
     }
 
 
-# A stream may hold several references in a row, so the three below need not transpose.
+# Our sacreBLEU takes a row's references as one cell, so the three below need not transpose them.
 
 
 def _sacrebleu(predictions: list[Any], references: list[Any], **options: Any) -> Output:

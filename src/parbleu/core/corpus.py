@@ -44,7 +44,8 @@ def number_occurrences(grams: uint32_t[::1], owners: uint32_t[::1], items: uint3
     """
     memory: Buffer = Buffer()
     size = grams.shape[0] + 1
-    # For an n-gram, the position of its latest use; for the item (g, k), the item (g, k + 1).
+    # Two tables: where each n-gram was last used, and for the item that is its k-th use in a
+    # segment, the item that is its next.
     latest = cast(pointer[uint32_t], memory.zeros(2 * size, sizeof(uint32_t)))
     successor = latest + size
     with cython.nogil:

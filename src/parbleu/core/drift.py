@@ -11,7 +11,8 @@ from cython.cimports.libc.string import memset
 from cython.cimports.parbleu.core.layout import Span
 from cython.cimports.parbleu.core.memory import Buffer
 
-REACH = 3  # rows, either way
+# How many rows before or after its own a hypothesis may have slipped.
+REACH = 3
 _reach = cython.declare(Py_ssize_t, REACH)
 _WINDOW = cython.declare(Py_ssize_t, 16)
 
@@ -38,7 +39,8 @@ def mark_drift(
     for half in range(2 * rows // _WINDOW - 1):
         start = half * _WINDOW // 2
         own = _gap(ours + start, theirs + start)
-        if own * rows < 0.15 * _WINDOW * their_total:  # most windows end here
+        # The lengths fit their own rows well, as they do in most windows.
+        if own * rows < 0.15 * _WINDOW * their_total:
             continue
         for offset in range(-_reach, _reach + 1):
             if _gap(ours + start, theirs + start + offset) < 0.6 * own:

@@ -69,7 +69,8 @@ class Editor:
         places = cast(
             pointer[uint64_t], self.table_memory.reserve(hyp_length + 1, sizeof(uint64_t))
         )
-        steps = cast(pointer[int8_t], self.trace_memory.reserve(ref_length, 1))  # along a row
+        # How the distance changes from each cell to the next, along one row of the table.
+        steps = cast(pointer[int8_t], self.trace_memory.reserve(ref_length, 1))
         memset(places, 0, (hyp_length + 1) * sizeof(uint64_t))
         memset(steps, 1, ref_length)
         one: uint64_t = 1

@@ -98,7 +98,8 @@ class Patcher:
         with cython.gil:
             piece = PyUnicode_FromKindAndData(layout.UCS4, patch.before, patch.length)
             normalized = alphabet.normalize(piece)
-            prepared: str = alphabet.prepare(f"{normalized}|")[:-1]  # it may strip a final space
+            # The bar keeps `prepare` from stripping a final space.
+            prepared: str = alphabet.prepare(f"{normalized}|")[:-1]
             patch.notes = layout.WAS_NORMALIZED if normalized != piece else 0
             patch.changes = prepared != piece
             patch.new_length = len(prepared) if len(prepared) <= PATCH_LENGTH else -1

@@ -82,7 +82,8 @@ class Scanner:
         text, size = cast(pointer[uint8_t], span.data), span.length
         codes = cast(pointer[uint32_t], self.code_memory.reserve(size + 2, sizeof(uint32_t))) + 1
         span.data = codes
-        if size and is_ascii(text, size):  # ASCII lacks only the NUL at its end
+        # ASCII needs no decoding, only the NUL that ends the scan.
+        if size and is_ascii(text, size):
             cast(pointer[uint8_t], memcpy(codes, text, size))[size] = 0
             span.form = layout.LATIN1
         else:

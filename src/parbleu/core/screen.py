@@ -68,7 +68,8 @@ class Screen:
             self.clues_of[clue.lowest[clue.pivot] & 255] |= bit
             if not places:
                 self._expect_at_edge(text if clue.opens else text[::-1], clue.ends, bit)
-        for code in range(0x3001):  # space at an edge hides what is there
+        # A space at an edge may hide a clue behind it, so it calls for the slower search.
+        for code in range(0x3001):
             for is_end in range(2 * layout.Py_UNICODE_ISSPACE(code)):
                 self._expect_at_edge(chr(code), is_end, cast(uint64_t, 1) << 63)
         self.judge, self.verdict_memory, self.verdicts_kept = judge, Buffer(), 0

@@ -49,7 +49,8 @@ class Method(NamedTuple):
     skips_blank: bool = True  # a blank reference is a missing one
     strip: Strip = "auto"
     signs: frozenset[str] = USUAL_SIGNS  # the causes to look for in the core's notes
-    may_refuse: bool = True  # text with several readings, as only the default convention does
+    # Whether to refuse text that has several readings. Only the default convention does.
+    may_refuse: bool = True
     ids: padding.IdSettings = padding.IdSettings()
     threads: int | None = None
     cost: int = 1  # the work for a character, relative to BLEU's
@@ -192,7 +193,8 @@ class Engine:
         sample = [rows.hypotheses[row] for row in range(0, len(rows), len(rows) // 8 + 1)]
         length = sum(len(one) for one in sample if hasattr(one, "__len__")) / len(sample)
         work = self.method.cost * (length + 10) * (2 if rows.is_text else 8)
-        characters = _BATCH_CHARACTERS * (3 if threads == 1 else 1)  # with no load to balance
+        # One thread has no load to balance, so it can take larger batches.
+        characters = _BATCH_CHARACTERS * (3 if threads == 1 else 1)
         return int(min(characters / work + 1, _MAX_BATCH_ROWS))
 
     def _batch(

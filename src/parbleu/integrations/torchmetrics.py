@@ -84,7 +84,8 @@ def _summed(states: Any) -> Any:
 
 def _packed(label: int, stats: Stats, device: Any) -> Any:
     counts = copy(stats)
-    counts.findings = {}  # which quote the text, at any length
+    # Findings quote the text, so they might not fit the fixed size.
+    counts.findings = {}
     state = bytearray(pickle.dumps((label, counts)).ljust(_STATE_BYTES, b"\0"))
     return torch.frombuffer(state, dtype=torch.uint8).to(device, copy=True)
 

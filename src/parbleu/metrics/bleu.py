@@ -276,7 +276,8 @@ def _tokenizer_for(tool: Convention, lang: str | None) -> str:
     if lang is None:
         return tool.tokenize
     choice = languages.for_language(lang)
-    if choice == "auto" and tool.tokenize != "auto":  # the other tools take it for a pair
+    # What could be a region, such as ms-my, is a language pair to the other tools.
+    if choice == "auto" and tool.tokenize != "auto":
         choice = languages.for_language(lang[-2:])
     if choice is None or (choice == "char" and tool.tokenize != "auto"):
         return "13a" if tool.tokenize == "auto" else tool.tokenize

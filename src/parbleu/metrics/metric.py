@@ -250,5 +250,6 @@ def settings_in(signature: Signature, kind: type[Metric[Any]]) -> dict[str, Any]
 def _rebuild(kind: type[Metric[R]], settings: dict[str, Any], version: int = 1) -> Metric[R]:
     """Pickles name this function, so it stays here."""
     if version == 1 and settings.get("convention") == "coco" and not settings.get("lang"):
-        settings = {**settings, "tokenize": settings.get("tokenize") or "none"}  # it had no ptb
+        # In version 1, coco split at spaces, since there was no ptb tokenizer.
+        settings = {**settings, "tokenize": settings.get("tokenize") or "none"}
     return kind(**settings)

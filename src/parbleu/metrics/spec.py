@@ -14,7 +14,7 @@ class Flag(NamedTuple):
     names: str
     setting: str
     help: str
-    # A switch that turns it on, off or both; or the values, or what makes one from text.
+    # What the flag takes: nothing if it is a switch, or else its choices or a parser of its value.
     takes: Literal["on", "off", "either"] | Collection[Any] | Callable[[str], Any] = "on"
     metavar: str | None = None
 
@@ -24,7 +24,7 @@ class Spec(NamedTuple):
     flags: tuple[Flag, ...]
     fields: Mapping[str, FieldReader]
     conventions: tuple[str, ...] = ("default", "sacrebleu")
-    # Under the default convention, what it means if the field of a setting is absent.
+    # The value of each setting whose field a signature of the default convention leaves out.
     when_unsigned: Mapping[str, Any] = {}
 
 

@@ -60,7 +60,8 @@ class Scoreboard:
         self._totals: dict[Cell, dict[Any, Stats]] = {cell: {} for cell in self._cells}
         self._findings: dict[Cell, Findings] = {cell: {} for cell in self._cells}
         self._first_rows: dict[Any, int] = {}  # of each label
-        self._kept = Spool[Segments]()  # there, a value is a dictionary by choice
+        # Each value here is a dictionary, with what was kept under each choice of tokenizer.
+        self._kept = Spool[Segments]()
         self._chunks: list[Chunk] = []  # for the metrics whose counts do not add
 
     def counted(self, chunk: Chunk, choices: Collection[Choice]) -> Scoreboard:
@@ -204,7 +205,8 @@ def filled(
         so_far = board.overall((0, automatic))
         choices = so_far.open_choices(chooser, chunk.rows()[0])
         if so_far.tally.unspaced_rows or so_far.tally.spaced_rows > SPACED_OPENING:
-            head.append(chunk)  # the opening is over, so order no longer matters
+            # The open choices are now fixed, so the rest can be counted in any order.
+            head.append(chunk)
             return count(choices, board)
         board.merge(board.counted(chunk, choices))
     return board

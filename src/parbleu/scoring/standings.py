@@ -11,7 +11,8 @@ from parbleu.metrics.results import Result
 from parbleu.metrics.signature import Signature
 from parbleu.scoring.groups import MEAN, common_signature, macro_average
 
-WHOLE = object()  # among the sets: all of their rows as one corpus
+# Stands among the sets' names, for all of their rows taken as one corpus.
+WHOLE = object()
 
 
 class Summary(NamedTuple):

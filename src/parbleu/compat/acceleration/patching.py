@@ -56,7 +56,8 @@ class Originals:
 
     def __init__(self, names: str) -> None:
         self.names = frozenset(names.split())
-        self._get = attrgetter("__name__", *self.names)  # a tuple, even of one
+        # With `__name__` too, the getter returns a tuple even for a single name.
+        self._get = attrgetter("__name__", *self.names)
         self._checked: tuple[Any, ...] = ()
 
     def are_intact(self, owner: object) -> bool:

@@ -79,7 +79,8 @@ def _replace_statistics(library: str, metrics: Any) -> None:
         note_call(library, "BLEU" if isinstance(self, bleu) else "chrF", counted)
         if counted is None:
             return original(self, hypotheses, references)
-        if _looks_tokenized(self, hypotheses, len(counted)):  # have it warn, in its own words
+        # sacreBLEU would warn here, so give it a small input that makes it do so.
+        if _looks_tokenized(self, hypotheses, len(counted)):
             original(_twin(self), [" ."] * _TOKENIZED_LINES, [[""] * _TOKENIZED_LINES])
         return counted
 

@@ -133,9 +133,9 @@ def test_only_a_worse_system_fails_the_check(run, files, metric):
 @pytest.mark.parametrize(
     ("size", "flags", "message"),
     [
-        (5, "-i ref bad --baseline ref", "significant: 5 segments"),
-        (6, "-i ref bad bad --baseline ref", "significant: 6 segments"),
-        (60, "-i ref bad --baseline ref --trials 10", "significant: the trials"),
+        (5, "-i ref bad --baseline ref", "significant with only 5 segments"),
+        (6, "-i ref bad bad --baseline ref", "significant with only 6 segments"),
+        (60, "-i ref bad --baseline ref --trials 10", "significant with so few trials"),
         (60, "-i ref --baseline ref", "at least one other"),
         (60, "-i ref bad", "--baseline NAME"),
     ],
@@ -143,6 +143,14 @@ def test_only_a_worse_system_fails_the_check(run, files, metric):
 def test_a_check_that_could_not_fail_is_an_error(run, size, flags, message):
     write("ref", [A] * size), write("bad", [X] * size)
     assert message in run("compare", "ref", *flags.split(), "--fail-if-worse", code=1).err
+
+
+def test_a_failed_check_writes_the_csv_that_a_passed_one_does(run):
+    words = "compare", write("ref", [A] * 6), "-i", "ref", write("坏", [X] * 6), "--baseline", "ref"
+    run(*words, "-o", "plain.csv")
+    run(*words, "--fail-if-worse", "-o", "failed.csv", code=3)
+    assert Path("failed.csv").read_bytes() == Path("plain.csv").read_bytes()
+    assert Path("failed.csv").read_bytes().startswith("\ufeff".encode())
 
 
 def test_six_segments_can_fail_the_check(run):

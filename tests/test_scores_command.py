@@ -230,6 +230,28 @@ def test_errors_name_the_file(sh, command, content, flags, parts):
     assert [part for part in parts if part not in error] == [], error
 
 
+def test_a_long_table_of_scores_alone_needs_ids_or_a_regular_order(sh):
+    rows = [f"{name},{row},{SCORES[name][row]}" for name in SCORES for row in range(ROWS)]
+    in_turns = sorted(rows, key=lambda row: int(row.split(",")[1]))
+    words = "compare --scores long.csv:comet --system model --unit segment --trials 999 -f json"
+    for ordered in (rows, in_turns):
+        write("long.csv", ["model,seg,comet", *ordered])
+        expected = sh(words)
+        assert "paired in their order" in expected.err
+        assert expected.out == sh(f"{words} --key seg").out
+    write("long.csv", ["model,seg,comet", *random.Random(0).sample(rows, len(rows))])
+    assert "--key" in sh(words, code=1).err
+    for cure in ("--key seg", "--by-position"):
+        printed = sh(f"{words} {cure}")
+        assert (found(printed), printed.err) == (pytest.approx(MEANS), "")
+
+
+def test_a_small_loss_is_not_shown_as_zero(sh):
+    write("comet/b.txt", [score - 0.003 for score in SCORES["a"]])
+    words = "compare --scores 'comet=comet/{system}.txt' --baseline a --fail-if-worse"
+    assert "(-0.0030, p" in sh(words, code=3).err
+
+
 def test_a_counted_metric_still_needs_references(sh):
     assert "references" in sh("score --scores 'comet=comet/{system}.txt' -m chrf", code=1).err
 

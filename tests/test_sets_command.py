@@ -385,6 +385,7 @@ def test_one_notice_for_each_cause(sh, study, command):
             "'ref/{set}.txt' -i 'none/{system}/{set}.txt'",
             ["No file matches none/{system}/{set}.txt"],
         ),
+        ("'ref/{set}.txt' -i 'out/{model}/{set}.txt'", ["{model} is not a placeholder"]),
         ("'none/{set}.txt' -i 'out/{system}/{set}.txt'", ["No file matches none/{set}.txt"]),
         ("'ref/{set}.txt' -i 'odd/{set}.txt'", ["odd/it.txt has no reference", "ref/it.txt"]),
         (
@@ -409,6 +410,84 @@ def test_errors_name_the_file(sh, study, words, parts):
     saved("odd/it.txt", [A]), saved("odd/de.txt", [A])
     error = sh(f"score {words}", code=1).err.splitlines()[-1]
     assert [part for part in parts if part not in error] == [], error
+
+
+@pytest.mark.parametrize("baseline", ["out/small/de.txt", "./out/small/{set}.txt", "out/small"])
+def test_a_baseline_goes_by_its_path_under_a_pattern(sh, study, baseline):
+    printed = sh(f"compare {SETS} --baseline '{baseline}' -f json")
+    assert json.loads(printed.out)["baseline"] == "small"
+    assert "one of big, small" in sh(f"compare {SETS} --baseline 'out/*/de.txt'", code=1).err
+
+
+@pytest.mark.parametrize("folder", ["./flat", "out/../flat", "{here}/flat", "link"])
+def test_the_references_are_no_system_however_their_path_is_written(scores, study, folder):
+    references, outputs = study["de"]
+    saved("flat/ref.de", references), saved("flat/big.de", outputs["big"])
+    if folder == "link":
+        os.symlink("flat", "link")
+    words = (
+        f"'{folder.format(here=Path.cwd().as_posix())}/ref.{{set}}' -i 'flat/{{system}}.{{set}}'"
+    )
+    assert {system for system, _ in scores(words)} == {"big"}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "'v [1]/de.ref' -i 'v [1]/*.out'",
+        "'v [1]/{set}.ref' -i 'v [1]/{set}.out' --by 'v [1]/{set}.d*'",
+    ],
+)
+def test_brackets_in_a_name_beside_a_star(scores, study, words):
+    references, outputs = study["de"]
+    saved("v [1]/de.ref", references), saved("v [1]/de.out", outputs["big"])
+    saved("v [1]/de.domains", ["news"] * len(references))
+    assert next(iter(scores(words).values())) == pytest.approx(
+        peer("de", outputs["big"], references)
+    )
+
+
+@pytest.mark.parametrize(
+    "spec", ["\0/*", "\ud800/*", "*/" * 2000], ids=["NUL", "surrogate", "deep"]
+)
+def test_a_pattern_that_no_path_can_fit_matches_nothing(run, spec):
+    with pytest.raises(parbleu.InputError, match="No file matches"):
+        parbleu.read(spec)
+
+
+def test_many_stars_take_no_exponential_time(scores):
+    saved("ref/de", [A]), saved(f"out/big{'a' * 50}-de", [A])
+    found = scores(f"'ref/{{set}}' -i 'out/{{system}}{'*a' * 50}*-{{set}}'")
+    assert found["big", "de"] == pytest.approx(100)
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_a_system_that_is_alone_in_a_set_has_no_rank_there(sh, study, form):
+    os.remove("out/small/zh.txt")
+    rows = sh(f"compare {SETS} -f {form}").out.replace("|", "").splitlines()
+    cells = {row.split()[0]: row for row in rows if "±" in row}
+    ranked = {name for name, row in cells.items() if re.search(r"\(\d", row)}
+    assert (set(cells), ranked) == ({"de", "fr", "zh", "(mean)"}, {"de", "fr"})
+
+
+def test_the_parts_of_a_set_stay_together(scores, study):
+    rows = [row | {"part": row["id"] % 3} for row in long_rows(study)]
+    as_table("long.jsonl", sorted(rows, key=lambda row: row["id"]))
+    groups = [it for system, it in scores("long.jsonl --system model --by lang --by part")]
+    expected = [f"{name} / {part}" for name in study for part in range(3)]
+    assert list(dict.fromkeys(groups)) == [*expected, "(mean)"]
+
+
+def test_a_table_of_documents_counts_documents(sh, study):
+    saved("docs", [f"story {row // 10}" for row in range(60)])
+    printed = sh(f"score {SETS} --sets de --documents docs --document-level").out
+    assert re.search(r"^documents +6$", printed, re.M)
+
+
+def test_latex_says_what_chinese_needs(sh, study):
+    assert "xeCJK" not in sh(f"score {SETS} -f latex").out
+    os.rename("out/big", "out/大模型")
+    assert "xeCJK" in sh(f"score {SETS} -f latex").out
 
 
 def test_all_of_wmt22_is_one_command(sh, data):

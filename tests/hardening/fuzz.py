@@ -2,10 +2,14 @@
 
 import csv
 import io
+import os
 import sys
+import tempfile
+import time
 import unicodedata
 import warnings
-from contextlib import suppress
+from contextlib import chdir, suppress
+from pathlib import Path
 
 import atheris
 
@@ -15,6 +19,7 @@ with atheris.instrument_imports(include=["parbleu", "sacrebleu"]):
 
     import parbleu
     from parbleu.core import packed, quoting, utf8
+    from parbleu.readers import patterns, specs
     from parbleu.segments import cleaning, rows
     from parbleu.tokenizers import Style, get_tokenizer, ptb
 
@@ -42,6 +47,8 @@ TAG_WORDS = """<s> </s> <think> </think> <|im_end|> <｜x｜> [SEP] [THINK] [/TH
 TAG_PIECES = [*"   \n<>|[]_`.\ufeff", *TAG_WORDS.split()]
 CAPTION_WORDS = "n't 's can not Mr. U.S. http:// www. .com <a> &amp; The dog 555 1/2"
 CAPTION_PIECES = [*"   \n.,-'\"()<>$%@#/:;!?aB1é’“…\xad", *CAPTION_WORDS.split()]
+NAME_PIECES = [*"aab.-_ 1[]{}:*?中", "de", "{set}", "a" * 20]
+PATH_PIECES = [*NAME_PIECES, *"***//：=!\\\0\n", *specs.PLACEHOLDERS * 3, "*a*a*a*a", ".xml"]
 
 
 def draw_text(source, pieces, most):
@@ -112,6 +119,33 @@ def blocks(data):
     if is_regular:  # so Python's parser raises no error
         parsed = list(csv.reader(io.StringIO(block[:end].decode(), newline="\n"), strict=True))
         assert bool(parsed) == bool(end)
+
+
+@atheris.instrument_func
+def paths(data):
+    source = atheris.FuzzedDataProvider(data)
+    # A name starts with a letter, and a pattern has no .. in it, so neither leaves the folder.
+    names = [["a" + draw_text(source, NAME_PIECES, 6) for _ in range(2)] for _ in range(3)]
+    spec = "./" + draw_text(source, PATH_PIECES, 24)
+    while ".." in spec:
+        spec = spec.replace("..", ".")
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for parts in names:
+            with suppress(OSError, ValueError):  # a name that no file can have
+                parts = [part.replace("/", "") for part in parts]
+                os.makedirs(parts[0], exist_ok=True)
+                Path(*parts).touch()
+        start = time.process_time()
+        with suppress(parbleu.InputError):
+            specs.expanded([spec])
+        with suppress(parbleu.InputError):
+            specs.Encodings([f"{spec}=utf-8"])
+        with suppress(parbleu.InputError):
+            found = patterns.hits(spec, patterns.possible_sets(spec))
+            assert len(patterns.outputs_of(found)) == len(found) > 0, ascii(spec)
+            for hit in found:
+                assert all(name in hit.path for name in hit.names.values()), ascii((spec, hit))
+        assert time.process_time() - start < 5, ascii((spec, names))
 
 
 if __name__ == "__main__":

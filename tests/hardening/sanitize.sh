@@ -32,7 +32,7 @@ built=$(run -c 'import parbleu.core.scanner as module; print(module.__file__)') 
 grep -q __asan_report "$built" || { echo "$built is not instrumented" >&2; exit 1; }
 
 if [ "${2:-}" = fuzz ]; then
-  for target in tokenizers signatures control_tokens captions blocks; do
+  for target in tokenizers signatures control_tokens captions blocks paths; do
     run tests/hardening/fuzz.py "$target" -max_total_time="$3" -artifact_prefix="${TMPDIR:-/tmp}/" -verbosity=0 -print_final_stats=1
   done
 else

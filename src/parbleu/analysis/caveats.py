@@ -17,7 +17,7 @@ ENOUGH_RUNS = 3
 def caveats(
     comparison: Comparison, evidence: Mapping[Any, Evidence], *, was_chosen: bool
 ) -> Iterator[str]:
-    """`was_chosen`: the caller left the unit open."""
+    """The notices. `was_chosen` says that we chose the unit, since the caller named none."""
     by_set = _without_the_whole(evidence)
     sets = {name: comparison.groups.get(name, comparison) for name in by_set}
 
@@ -72,7 +72,7 @@ def of_missing_scores(evidence: Mapping[Any, Evidence]) -> Iterator[str]:
 
 
 def _without_the_whole(sets: Mapping[Any, Evidence]) -> Mapping[Any, Evidence]:
-    """Unless it is all there is."""
+    """The named sets or, if there are none, the whole input."""
     return {name: one for name, one in sets.items() if name is not WHOLE} or sets
 
 

@@ -122,10 +122,10 @@ class MetricComparison(NamedTuple):
         raise KeyError(f"{system!r} was not tested against {other!r}")
 
     def caveat(self) -> str:
-        """What so few units cannot do, if anything."""
+        """A warning if the units or the trials are too few, and otherwise nothing."""
         if self.pairs and not self.can_tell:
-            few = self.shown_units if self.lacks_units else "the trials"
-            return f"Too few for any difference to be significant: {few}."
+            few = f"only {self.shown_units}" if self.lacks_units else "so few trials"
+            return f"No difference can be significant with {few}."
         if self.unit == "segment" and self.units < FEW_SEGMENTS:
             return f"With under {FEW_SEGMENTS} segments, the intervals are too narrow."
         return ""
@@ -179,9 +179,6 @@ class Comparison:
     @property
     def is_mean(self) -> bool:
         return MEAN in self.groups and self.groups[MEAN].metrics is self.metrics
-
-    def without_groups(self) -> Comparison:
-        return Comparison(self.metrics, self.plan, self.systems, self.segments)
 
     def __getitem__(self, name: str) -> MetricComparison:
         """By the metric's name in any case; `chrf` finds chrF2."""

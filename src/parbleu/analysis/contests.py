@@ -1,4 +1,8 @@
-"""The resampling itself: every set and metric in step, so that the macro-average needs no store."""
+"""The resampling itself.
+
+All sets and metrics draw their trials in step, so that each trial can be averaged over the sets
+at once, and need not be kept.
+"""
 
 from __future__ import annotations
 
@@ -60,7 +64,7 @@ class Contest:
         return sum(block.shape[1] for block in self.blocks)
 
     def resampled(self, outputs: Sequence[str]) -> Scores:
-        """A row of the bootstrap's scores for each."""
+        """A row of the bootstrap's scores for each of these outputs."""
         totals = np.array([block.sum(axis=0, dtype=np.int64) for block in self.blocks])
         rounding = np.array(list(self.scores.values())) - self.measured.score_rows(totals)
         scores: Scores = np.hstack(self._resampled) + rounding[:, None]
@@ -109,7 +113,7 @@ class MeanContest:
 
 
 class _Arena(NamedTuple):
-    """Contests on the same units, whose counts one product sums."""
+    """Contests that have the same units, so that one matrix product sums all their counts."""
 
     contests: list[Contest]
     resamples: Iterator[Resamples]
@@ -138,7 +142,7 @@ class _Arena(NamedTuple):
 
 
 def contests_on(evidence: Evidence, kind: str, systems: Systems, plan: Plan) -> dict[str, Contest]:
-    """By metric."""
+    """One set's contests, by the name of the metric."""
     shared = units_of(evidence, kind, None)
     return {
         label: Contest(

@@ -54,7 +54,7 @@ class Measured(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """Of one set."""
+    """One set's counts, under every metric."""
 
     size: int
     metrics: dict[str, Measured]  # given scores go by their spec, such as `errors:lower`
@@ -82,7 +82,10 @@ class _Numbering:
 
 
 class _Sidelines:
-    """The columns that a scoreboard does not count. A source that is read twice writes twice."""
+    """The labels, documents and given scores, which a scoreboard does not count.
+
+    They are kept by each chunk's first row, so that a second reading replaces the first.
+    """
 
     def __init__(self) -> None:
         self.labels, self.documents = _Numbering(), _Numbering()
@@ -122,7 +125,10 @@ def gather(
     review: Callable[[Scoreboard], None] = lambda _: None,
     name: Any = None,
 ) -> dict[Any, Evidence]:
-    """Of the whole, and of each group. `review` gives the notices, which name the set."""
+    """Read a source into evidence for the whole and for each group.
+
+    `review` is called with the filled scoreboard to give its notices, in which `name` is the set.
+    """
     sidelines, outputs = _Sidelines(), source.names.systems
 
     def chunks() -> Iterator[Chunk]:
@@ -246,7 +252,7 @@ def _given(spec: str, columns: Mapping[str, Scores]) -> Measured | None:
 
 
 def _with_documents(part: Evidence, numbers: Positions, ids: list[str]) -> Evidence:
-    """Sorted, so that the order of the rows changes nothing."""
+    """The documents are numbered by their sorted ids, so the order of rows changes nothing."""
     present, places = np.unique(numbers, return_inverse=True)
     names = [ids[number] for number in present.tolist()]
     ranks = np.argsort(sorted(range(len(names)), key=names.__getitem__))

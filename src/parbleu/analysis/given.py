@@ -51,7 +51,11 @@ class GivenMetric(NamedTuple):
 
     @classmethod
     def named(cls, spec: str, is_negative: bool = False) -> GivenMetric:
-        """From NAME, NAME:lower or NAME:higher. WMT negates errors, so that higher is better."""
+        """From NAME, NAME:lower or NAME:higher.
+
+        A bare name such as mqm means that lower is better, unless the scores are negative: WMT
+        publishes errors negated.
+        """
         name, _, better = spec.rpartition(":")
         if name and better.lower() in ("lower", "higher"):
             return cls(name, better.lower() == "higher")

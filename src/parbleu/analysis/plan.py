@@ -37,7 +37,7 @@ class Testing(NamedTuple):
     unit: str | None = None
     level: str = "segment"
     runs: Systems | None = None
-    is_a_check: bool = False  # for a worse system in any set, which takes smaller p-values
+    is_a_check: bool = False  # --fail-if-worse, which needs enough trials to correct for the sets
 
 
 class Plan(NamedTuple):
@@ -79,7 +79,7 @@ def smallest_p(units: int) -> float:
 
 
 def check(testing: Testing) -> None:
-    """All that can be refused before anything is read."""
+    """Refuse bad settings before any input is read."""
     if testing.test is not None:
         checked.one_of("test", testing.test, TESTS)
     if testing.unit is not None:

@@ -15,11 +15,13 @@ class Regression(NamedTuple):
     group: Any  # None if there are no sets
     metric: str
     pair: Pair
+    extra_decimals: int  # as the tables show for this metric
 
 
 def regressions(comparison: Comparison) -> list[Regression]:
-    """Under any metric. With sets: in the mean, or in one set after correcting for their number.
+    """Each case of a system that is significantly worse than the baseline, under any metric.
 
+    With sets, it may be worse in the mean, or in one set after correcting for their number.
     It is an error to find none where none could have been found.
     """
     if comparison.plan.baseline is None:
@@ -38,7 +40,7 @@ def _worse(comparison: Comparison) -> Iterator[Regression]:
             sign = 1 if one.metric.higher_is_better else -1
             for pair in one.pairs:
                 if pair.p <= alpha and sign * pair.difference < 0:
-                    yield Regression(group, label, pair)
+                    yield Regression(group, label, pair, one.extra_decimals)
 
 
 def _expect_power(comparison: Comparison) -> None:

@@ -18,7 +18,7 @@ Outcome = TypeVar("Outcome")
 class SetSource(NamedTuple):
     name: Any  # None if it is the only one
     open: Callable[[Notify], Source]
-    size: int = 0  # in any unit. One that is not known has the threads to itself
+    size: int = 0  # in any unit. A set whose size is not known gets all the threads
 
 
 class Roster(NamedTuple):
@@ -40,19 +40,19 @@ class Roster(NamedTuple):
 
 
 class HeldNotices:
-    """One set's, until all the sets are read."""
+    """One set's notices, held back until all the sets are read."""
 
     def __init__(self) -> None:
         self.texts: dict[str, dict[str, None]] = {}  # by cause
 
     def notify(self, text: str) -> None:
-        """Its cause is what it says, apart from names of files, numbers and examples."""
+        """Two notices have one cause if they differ only in files, numbers and examples."""
         said = (text.partition(": ")[2] or text).partition(" such as ")[0]
         self.texts.setdefault(re.sub(r"\S+[./]\w\S*|[\d,]+", "", said), {})[text] = None
 
     def deliver(self, notices: Iterable[Notice]) -> None:
         found = list(notices)
-        deliver(found, lambda _: None)  # for its refusals
+        deliver(found, lambda _: None)  # it raises for those that are errors
         for notice in found:
             self.texts.setdefault(notice.cause, {notice.text: None})
 
@@ -86,7 +86,7 @@ def over_sets(
 
 
 def as_sets(name: Any, parts: Mapping[Any, Outcome]) -> dict[Any, Outcome]:
-    """From a source's groups and its whole. A named set is its groups, if it has any."""
+    """The sets that one source gives. A named source that has groups gives those alone."""
     groups = {label: part for label, part in parts.items() if label is not WHOLE}
     if name is None or not parts:
         return dict(parts)

@@ -40,7 +40,7 @@ class Study(NamedTuple):
     testing: Testing
     notify: Notify
     notices_of: Callable[[Scoreboard], Iterable[Notice]] = Scoreboard.notices
-    threads: int | None = None  # if there is no metric to say
+    threads: int | None = None  # used if there is no metric, which would have its own
 
     def of_source(self, source: Source) -> Comparison:
         """If its rows have labels, each label is a set."""

@@ -51,7 +51,7 @@ class Estimate(NamedTuple):
         return t_tails(abs(self.value) / math.sqrt(variance), freedom) if variance else 0
 
     def _variance(self) -> tuple[float, float]:
-        """With Satterthwaite's degrees of freedom.
+        """The variance, and its degrees of freedom by Satterthwaite's rule.
 
         Runs and test units are crossed, so the way that runs differ from unit to unit shows both
         in the spread of the runs and in the bootstrap. It is counted once.
@@ -95,7 +95,7 @@ def t_bound(freedom: float) -> float:
 
 
 def _cosine_power(start: float, freedom: float) -> float:
-    """Written in the angle atan(t / √freedom), t's density is a power of the cosine. Its tail."""
+    """The area of t's tail, unscaled. In the angle atan(t / √freedom) it is a cosine's power."""
     nodes, weights = _quadrature()
     span = math.pi / 2 - start
     return span * float(weights @ np.sin(span * nodes) ** (freedom - 1))

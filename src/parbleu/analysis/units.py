@@ -27,10 +27,10 @@ class Units(NamedTuple):
 
     kind: str
     size: int
-    effective: float = math.inf  # as many equal, independent units. Infinite: no correction
-    stream: tuple[int, ...] = ()  # of random numbers
-    rows: Positions | None = None  # unit after unit, if that is not every row in order
-    starts: Positions | None = None  # among those, if a unit is not a single row
+    effective: float = math.inf  # their worth in equal, independent units; inf for no correction
+    stream: tuple[int, ...] = ()  # picks the stream of random numbers
+    rows: Positions | None = None  # ordered by unit; None for every row in its own order
+    starts: Positions | None = None  # where each unit starts in `rows`; None if each is one row
 
     @property
     def family(self) -> tuple[object, ...]:

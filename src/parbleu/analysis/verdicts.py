@@ -1,4 +1,4 @@
-"""A contest that has been held, as intervals, corrected p-values and ranks."""
+"""From a contest's resamples and trials to intervals, corrected p-values and ranks."""
 
 from __future__ import annotations
 

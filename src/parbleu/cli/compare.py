@@ -72,7 +72,8 @@ def run(arguments: Namespace, notify: Notify) -> Iterable[str]:
     if page:
         output.write([page], arguments.html)
     if worse:
-        output.write(_lines(comparison, arguments), arguments.output)
+        is_csv = arguments.format == "csv"
+        output.write(_lines(comparison, arguments), arguments.output, is_csv=is_csv)
         output.report("worse", _worded(worse, arguments.width))
         raise SystemExit(WORSE)
     return _lines(comparison, arguments)
@@ -128,12 +129,12 @@ def _signed_unit(arguments: Namespace) -> str | None:
 
 
 def _worded(worse: list[Regression], width: int) -> str:
-    group, metric, pair = worse[0]
+    group, metric, pair, extra_decimals = worse[0]
     where = metric if group is None else f"{metric} on {group}"
     more = f", and {len(worse) - 1} more" if len(worse) > 1 else ""
     return (
         f"{pair.system} is significantly worse than {pair.other} in {where} "
-        f"({pair.difference:+.{width}f}, p = {shown_p(pair.p)}){more}."
+        f"({pair.difference:+.{width + extra_decimals}f}, p = {shown_p(pair.p)}){more}."
     )
 
 

@@ -45,7 +45,7 @@ def _compared(
     against_first: bool,
     texts: HeldSets | None,
 ) -> Comparison:
-    """It fills `texts`, if that is given."""
+    """Where `texts` is given, each set's text is put there for the report."""
     check(testing)
     notices = partial(notices_of, request=request)
     study = Study(request.metrics, testing, listener.notify, notices, request.threads)
@@ -79,7 +79,12 @@ def _baseline(name: str | None, or_first: bool, systems: Sequence[str], files: F
         raise InputError("A paired test needs two systems or more: -i BASELINE OTHER...")
     if name is None or name in systems:
         return systems[0] if name is None and or_first else name
-    return _read_from(name, systems, [] if files.has_patterns else expanded(files.systems))
+    if not files.has_patterns:
+        return _read_from(name, systems, expanded(files.systems))
+    from parbleu.jobs.layout import systems_read_from
+
+    found = systems_read_from(name, files).intersection(systems)
+    return found.pop() if len(found) == 1 else _read_from(name, systems, [])
 
 
 def _read_from(baseline: str, names: Sequence[str], inputs: Sequence[str]) -> str:

@@ -13,17 +13,25 @@ from parbleu.jobs.request import Files
 from parbleu.readers.inputs import is_an_input
 from parbleu.readers.patterns import Hit, hits, in_order, outputs_of, possible_sets
 from parbleu.readers.scores import named_scores
-from parbleu.readers.specs import STDIN, Output, filled_in, has_placeholders, split_spec
+from parbleu.readers.specs import (
+    STDIN,
+    Output,
+    as_wildcards,
+    filled_in,
+    has_placeholders,
+    paths_matching,
+    split_spec,
+)
 
 HitsBySet = dict[str | None, dict[Output, Hit]]
 
 
 class Layout(NamedTuple):
-    """By set, or under None: one request, or one for each output if they have their own copies."""
+    """The files to read for each set. Where the paths have no {set}, the one set is None."""
 
-    sets: dict[str | None, list[Files]]
+    sets: dict[str | None, list[Files]]  # one request, or with copies, one for each output
     outputs: list[Output]
-    has_copies: bool
+    has_copies: bool  # whether each output comes with its own references, labels or the like
 
 
 def layout_of(files: Files, notify: Notify) -> Layout:
@@ -60,6 +68,28 @@ def chosen(patterns: Sequence[str], names: Iterable[str | None]) -> list[str]:
     return list(dict.fromkeys(picked))
 
 
+def systems_read_from(spec: str, files: Files) -> set[str]:
+    """The systems whose outputs are in this file, or in the files of this pattern."""
+    paths = set(map(_real_path, [spec, *paths_matching(as_wildcards(spec))]))
+    return {
+        output.system
+        for requests in layout_of(files, lambda _: None).sets.values()
+        for one in requests
+        for output, place in zip(one.outputs, one.systems or one.references, strict=False)
+        if _real_path(place) in paths
+    }
+
+
+def _real_path(spec: str) -> str:
+    return os.path.realpath(split_spec(spec)[0])
+
+
+def _place(spec: str) -> str:
+    """The same for every way to write one path. A link is not followed, since it names a system."""
+    folder, name = os.path.split(os.path.normpath(spec))
+    return os.path.join(os.path.realpath(folder), name)
+
+
 def _is_per_output(spec: str) -> bool:
     return "{system}" in spec or "{run}" in spec
 
@@ -84,7 +114,7 @@ def _output_hits(files: Files, references: Sequence[str]) -> list[Hit]:
 
 
 def _in_order(found: Sequence[Hit]) -> list[Output]:
-    """As their patterns were given, and within one by name."""
+    """In the order of their patterns, and within one pattern by name."""
     outputs, templates = outputs_of(found), [(hit.template, hit.column) for hit in found]
     first = {one: number for number, one in reversed(list(enumerate(templates)))}
     keys = [
@@ -96,12 +126,12 @@ def _in_order(found: Sequence[Hit]) -> list[Output]:
 
 def _without_the_others(found: list[Hit], files: Files, references: Sequence[str]) -> list[Hit]:
     """{system} may also match the references or the source, where all share a folder."""
-    others = {os.path.normpath(hit.spec) for spec in references for hit in hits(spec)}
+    others = {_place(hit.spec) for spec in references for hit in hits(spec)}
     besides = [*files.labels, *filter(None, (files.source, files.documents))]
 
     def is_an_output(hit: Hit) -> bool:
-        own = {os.path.normpath(filled_in(one, set=hit.names.get("set"))) for one in besides}
-        spec = os.path.normpath(hit.spec)
+        own = {_place(filled_in(one, set=hit.names.get("set"))) for one in besides}
+        spec = _place(hit.spec)
         return "system" not in hit.names or not (spec in others or spec in own)
 
     if not (outputs := list(filter(is_an_output, found))):
@@ -174,10 +204,10 @@ def _references(
 def _scores(
     files: Files, by_set: HitsBySet, has_copies: bool, notify: Notify
 ) -> dict[str | None, list[str]]:
-    """A metric may lack whole sets."""
+    """Each set's values of --scores. A metric is left out of a set that has no files for it."""
     specs: dict[str | None, list[str]] = {name: [] for name in by_set}
     outputs = [output for some in by_set.values() for output in some]
-    # Where outputs are read together, the reader sees that each has scores of its own.
+    # Where outputs are read together, `readers.scores` checks that no two share their scores.
     counts = {
         "{set}": len(by_set),
         "{system}": len({output.system for output in outputs}) * has_copies,

@@ -14,7 +14,7 @@ from parbleu.jobs.request import Files, Listener, Request, open_source
 from parbleu.readers.cells import joint_label
 from parbleu.readers.scores import named_scores
 from parbleu.readers.specs import Output, split_spec
-from parbleu.readers.stacked import Share, lined_up, unstacked
+from parbleu.readers.stacked import Share, check_order, lined_up, unstacked
 from parbleu.segments.checks import Names
 from parbleu.segments.chunks import Chunk, Source, whole
 
@@ -81,8 +81,9 @@ def _size(files: Files) -> int:
 def _read(
     sets: Mapping[str | None, list[Files]], request: Request, listener: Listener
 ) -> dict[str | None, Shares]:
-    """Each table whole, and then divided among its sets and outputs."""
-    by_id = request.files.partial and bool(request.files.key)  # or else `lined_up` sees to it
+    """Read each table whole, and divide its rows among its sets and outputs."""
+    # Without --key, it is `lined_up` that leaves out the rows that some systems lack.
+    by_id = request.files.partial and bool(request.files.key)
     tables = [(name, one._replace(partial=by_id)) for name, some in sets.items() for one in some]
     sources = [
         SetSource(name, partial(_opened, None, one, _progress(listener, name, sets)), _size(one))
@@ -116,6 +117,8 @@ def _whole(_: Any, source: Source, __: HeldNotices) -> tuple[Source, Chunk]:
 def _held(sets: Mapping[str | None, Shares], files: Files, outputs: Sequence[Output]) -> OpenSets:
     def opened(name: str | None, notify: Notify) -> Source:
         shares = {output.name: share for output, share in sets[name].items()}
+        if files.system and not files.by_position:
+            check_order(list(shares.values()), notify)
         chunk = lined_up(shares, partial=files.partial, notify=notify)
         row = "id" if all(share.has_ids for share in shares.values()) else "segment"
         runs = {output.name: output.system for output in sets[name] if output.run is not None}

@@ -6,11 +6,9 @@ import os
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from glob import glob
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, pairwise
 from typing import NamedTuple
 
-from parbleu.errors import InputError
 from parbleu.readers.specs import (
     PLACEHOLDERS,
     Output,
@@ -18,6 +16,8 @@ from parbleu.readers.specs import (
     expanded,
     filled_in,
     has_placeholders,
+    no_match,
+    paths_matching,
     split_spec,
     splits,
 )
@@ -40,7 +40,10 @@ class Hit(NamedTuple):
 
 
 def hits(spec: str, sets: Collection[str] = ()) -> list[Hit]:
-    """In order of their names. Where a path can be read in several ways, `sets` are tried first."""
+    """The files that match, in the order of their names.
+
+    Where a path can be read in several ways, a reading whose set is among `sets` comes first.
+    """
     spec = os.path.expanduser(spec)
     path, column = split_spec(spec)
     if os.path.exists(path):
@@ -49,14 +52,14 @@ def hits(spec: str, sets: Collection[str] = ()) -> list[Hit]:
         return [Hit(path, column, {}, path) for path, column in map(split_spec, expanded([spec]))]
     for pattern, column in splits(spec):
         pieces = _PIECES.split(_with_slashes(pattern))
-        paths = glob(as_wildcards(pattern))
+        paths = paths_matching(as_wildcards(pattern))
         if found := [hit for path in paths if (hit := _read(path, column, pieces, sets))]:
             return sorted(_as_one(found, pattern), key=lambda hit: in_order(hit.path))
-    raise InputError(f"No file matches {spec}. Check the path.")
+    raise no_match(spec)
 
 
 def possible_sets(spec: str) -> set[str]:
-    """Beside a *, a set's name may be any part of what it seems: gold.{set}.* has de.A or de."""
+    """Every name that {set} could stand for. In gold.de.A.txt, gold.{set}.* finds de or de.A."""
     names = {hit.names["set"] for hit in hits(spec) if "set" in hit.names}
     for parts in [re.split(r"([._-])", name) for name in names if "*" in spec]:
         spans = combinations_with_replacement(range(0, len(parts), 2), 2)
@@ -90,7 +93,7 @@ def _with_slashes(path: str) -> str:
 
 
 def _read(path: str, column: str | None, pieces: list[str], sets: Collection[str]) -> Hit | None:
-    """In a.v2.de, {system}.{set} takes the longest known set, and then the longest system."""
+    """The names in a path. The longest known set is tried first, and then the longest system."""
     text, greedy = _with_slashes(path), "{system}" if "{system}" in pieces else "{set}"
     known = sorted((name for name in sets if name in text), key=len, reverse=True)
     for name in [*known, None] if "{set}" in pieces else [None]:
@@ -112,8 +115,8 @@ def _as_one(found: list[Hit], pattern: str) -> list[Hit]:
 
 
 def _expression(pieces: list[str], greedy: str, known_set: str | None) -> str:
-    """With a group for each piece."""
-    groups = []
+    """A regular expression with a group for each piece."""
+    groups, stretching = [], []
     for number, piece in enumerate(pieces):
         if piece in PLACEHOLDERS and piece in pieces[:number]:
             groups.append(f"(?P=g{pieces.index(piece)})")
@@ -121,9 +124,19 @@ def _expression(pieces: list[str], greedy: str, known_set: str | None) -> str:
             groups.append(re.escape(known_set))
         elif piece in PLACEHOLDERS:
             groups.append("[^/]+" if piece == greedy else "[^/]+?")
+            stretching.append(number)
+        elif piece == "*":
+            groups.append("[^/]*?")
+            stretching.append(number)
         else:
-            groups.append({"*": "[^/]*?", "?": "[^/]"}.get(piece) or re.escape(piece))
-    return "".join(f"(?P<g{number}>{group})" for number, group in enumerate(groups))
+            groups.append("[^/]" if piece == "?" else re.escape(piece))
+    groups = [f"(?P<g{number}>{group})" for number, group in enumerate(groups)]
+    # Between two stars, the first fit is as good as any. Trying others takes exponential time.
+    for first, second in pairwise(stretching):
+        if pieces[first] == pieces[second] == "*":
+            groups[first] = f"(?>{groups[first]}"
+            groups[second - 1] += ")"
+    return "".join(groups)
 
 
 def _names_its_systems(path: str) -> bool:

@@ -37,7 +37,7 @@ def named_scores(specs: Sequence[str]) -> dict[str, str]:
 
 
 def _own_name(spec: str) -> tuple[str, str]:
-    """The name is empty if it would not tell the metric, and so which way is better."""
+    """A name from the column or file, with the place. It is empty if they name no metric."""
     path, column = split_spec(spec)
     if not is_an_input(spec):
         place = spec.removesuffix(":lower").removesuffix(":higher")
@@ -49,7 +49,11 @@ def _own_name(spec: str) -> tuple[str, str]:
 def score_columns(
     inputs: Inputs, specs: Sequence[str], systems: Mapping[Output, Field | None]
 ) -> dict[str, dict[Output, Field | None]]:
-    """By metric. A system may have no text, and with no systems, the first scores name them."""
+    """Each system's column of scores, by metric.
+
+    `systems` has each one's column of text, or None. If it is empty, the first metric's files
+    say which systems there are.
+    """
     found: dict[str, dict[Output, Field | None]] = {}
     for metric, place in named_scores(specs).items():
         found[metric] = (
@@ -157,7 +161,7 @@ def _of_system(
 
 
 def _columns(inputs: Inputs, metric: str, spec: str) -> list[Field]:
-    """One, except where comet-score was given several systems."""
+    """A file's column of scores. What comet-score writes may have one for each system."""
     table = inputs.table_of_scores(spec)
     if inputs.names_a_column(spec):
         positions = [inputs.columns(spec, "label")[0].position]

@@ -16,7 +16,7 @@ _ROWS_AS_PROOF = 5  # without names that pair up
 
 
 def refuse_several_sets(columns: Sequence[Field], samples: Mapping[Field, list[Any]]) -> None:
-    """`samples` may be empty, where the files are too unlike to be lined up."""
+    """`samples` has each column's first rows. It is empty if the files differ in length."""
     references, systems = (
         {column.table.file.path: column for column in columns if column.role == role}
         for role in ("reference", "system")

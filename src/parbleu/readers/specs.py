@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from parbleu.errors import InputError
 
 STDIN = "-"
 PLACEHOLDERS = "{set}", "{system}", "{run}"
+_BRACED = re.compile(r"\{(\w+)\}")
 
 
 class ReadOptions(NamedTuple):
@@ -56,16 +58,15 @@ def has_placeholders(spec: str) -> bool:
 
 
 def filled_in(spec: str, **names: str | None) -> str:
-    for placeholder, name in names.items():
-        spec = spec if name is None else spec.replace(f"{{{placeholder}}}", name)
-    return spec
+    """With each placeholder that has a name replaced by it, in one pass: a name may have braces."""
+    return _BRACED.sub(lambda found: names.get(found[1]) or found[0], spec)
 
 
 def as_wildcards(spec: str) -> str:
     """A pattern for every file that it could stand for. Beside a placeholder, [ is itself."""
     if not has_placeholders(spec):
         return spec
-    return filled_in(os.path.expanduser(spec).replace("[", "[[]"), set="*", system="*", run="*")
+    return filled_in(_with_plain_brackets(os.path.expanduser(spec)), set="*", system="*", run="*")
 
 
 def expanded(specs: Iterable[str]) -> list[str]:
@@ -85,15 +86,34 @@ def file_or_column(spec: str) -> str:
     return one_match(spec) if "." in spec.strip(".") or "/" in spec or "*" in spec else spec
 
 
-def _matches(spec: str) -> list[str]:
-    if not any(map(spec.__contains__, "*?[")) or os.path.exists(split_spec(spec)[0]):
-        return [spec]
+def paths_matching(wildcards: str) -> list[str]:
     from glob import glob
 
+    try:
+        return sorted(glob(wildcards))
+    except (ValueError, RecursionError):  # no path has a NUL in it, or a thousand folders
+        return []
+
+
+def no_match(spec: str) -> InputError:
+    cure = "Check the path."
+    if unknown := [one[0] for one in _BRACED.finditer(spec) if one[0] not in PLACEHOLDERS]:
+        cure = f"{unknown[0]} is not a placeholder: write {{set}}, {{system}} or {{run}}."
+    return InputError(f"No file matches {spec}. {cure}")
+
+
+def _matches(spec: str) -> list[str]:
+    """Brackets are read as in a shell or, if nothing matches then, as part of a name."""
+    if not any(map(spec.__contains__, "*?[")) or os.path.exists(split_spec(spec)[0]):
+        return [spec]
     for pattern, column in splits(spec):
-        if paths := sorted(glob(pattern)):
+        if paths := paths_matching(pattern) or paths_matching(_with_plain_brackets(pattern)):
             return [f"{path}:{column}" if column else path for path in paths]
-    raise InputError(f"No file matches {spec}. Check the path.")
+    raise no_match(spec)
+
+
+def _with_plain_brackets(pattern: str) -> str:
+    return pattern.replace("[", "[[]")
 
 
 class Encodings:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from parbleu.errors import InputError, Notify
@@ -26,7 +27,7 @@ class Share(NamedTuple):
 def unstacked(
     table: Chunk, file: str, has_ids: bool, has_runs: bool
 ) -> dict[str | None, dict[Output, Share]]:
-    """By set. A row's label has those of its set, then its system, and then its run."""
+    """A long table's rows, by set and output. A row's label is its set, system and run."""
     members: dict[Any, list[int]] = {}
     for row, label in enumerate(table.labels or ()):
         members.setdefault(label, []).append(row)
@@ -38,7 +39,32 @@ def unstacked(
         name = joint_label(parts) if len(parts) > 1 else parts[0] if parts else None
         share = Share(table._replace(labels=None), rows, f"{output.name} in {file}", has_ids)
         sets.setdefault(name, {})[output] = share
-    return sets
+    return {name: sets[name] for name in _nested(list(sets))}
+
+
+def _nested(names: list[Any]) -> list[Any]:
+    """In order of first appearance, but with en-de / news beside en-de / chat."""
+    parts = {name: getattr(name, "parts", [name]) for name in names}
+    places = [list(dict.fromkeys(column)) for column in zip(*parts.values(), strict=True)]
+    ranks = [{part: rank for rank, part in enumerate(column)} for column in places]
+    return sorted(names, key=lambda name: list(map(dict.get, ranks, parts[name])))
+
+
+def check_order(shares: Sequence[Share], notify: Notify) -> None:
+    """Rows of a long table that have no ids and no text can be paired only by their order."""
+    first, count = shares[0], len(shares)
+    if count < 2 or first.has_ids or first.table.references or first.table.sources:
+        return
+    rows = sorted((row, owner) for owner, share in enumerate(shares) for row in share.rows)
+    owners = [owner for _, owner in rows]
+    cure = "Name the column of the segments' ids with --key"
+    if len(list(groupby(owners))) > count and owners[count:] != owners[:-count]:
+        raise InputError(
+            f"The rows of {first.name} are mixed with the other systems' in no regular order, and "
+            f"nothing says which are of one segment. {cure}, or add --by-position if every system "
+            "has its segments in the same order."
+        )
+    notify(f"The systems' rows are paired in their order. {cure} if that differs between systems.")
 
 
 def lined_up(shares: Mapping[str, Share], *, partial: bool, notify: Notify) -> Chunk:
@@ -53,7 +79,7 @@ def lined_up(shares: Mapping[str, Share], *, partial: bool, notify: Notify) -> C
     }
 
     def shared(field: str) -> list[Any] | None:
-        """From the first that has each row."""
+        """A column that the outputs share. Each cell is from the first output that has its row."""
         columns = [(getattr(shares[name].table, field), places[name]) for name in shares]
         if any(column is None for column, _ in columns):
             return None

@@ -9,8 +9,9 @@ from typing import Any
 
 from parbleu.analysis.comparison import Comparison, MetricComparison, Pair, SystemScore
 from parbleu.analysis.plan import ALPHA, OVER_RUNS, TESTS, Plan
+from parbleu.analysis.sets import listed
 from parbleu.metrics.signature import Signature
-from parbleu.report.grid import differing, grid
+from parbleu.report.grid import OF_RUNS, differing, grid
 from parbleu.report.scores import ALL
 from parbleu.report.tables import Figure, Tabular, Value, number
 from parbleu.scoring.groups import MEAN, common_signature
@@ -34,14 +35,10 @@ def comparison_tables(comparison: Comparison, form: str, width: int) -> list[Tab
         tables = [_scores(comparison, form, width)]
     pairs, elsewhere = [], []
     if comparison.plan.test and form != "latex":  # a paper's table has ranks or p-values in it
-        if (
-            comparison.groups
-            and sum(len(it.pairs) for *_, it in _each(parts)) > _MOST_PAIRS_OF_SETS
-        ):
-            parts, elsewhere = (
-                {MEAN: parts[MEAN]},
-                ["The pairs of each set are in the CSV and JSON."],
-            )
+        count = sum(len(it.pairs) for *_, it in _each(parts))
+        if comparison.groups and count > _MOST_PAIRS_OF_SETS:
+            parts = {MEAN: parts[MEAN]}
+            elsewhere = ["The pairs of each set are in the CSV and JSON."]
         pairs = [table] if (table := _pairs(parts, width)).rows else []
     notes = [*method_notes(comparison, form, bool(pairs)), *elsewhere, *_signatures(comparison)]
     *tables, last = *tables, *pairs
@@ -77,10 +74,7 @@ def method_notes(comparison: Comparison, form: str = "text", has_pairs: bool = T
     if _is_ranked(plan) and not (form == "latex" and comparison.groups):
         notes.append("A rank is the range of places that the significant differences leave open.")
     if any(it.sd is not None for _, _, one in found for it in one.systems.values()):
-        notes.append(
-            "A system with several training runs has their mean and standard deviation (sd). "
-            "Its intervals and tests include the variation between them."
-        )
+        notes.append(f"{OF_RUNS} Its intervals and tests include the variation between them.")
     if lower := dict.fromkeys(label for _, label, it in found if not it.metric.higher_is_better):
         notes.append(f"Lower is better in {' and '.join(lower)}.")
     for label, one in comparison.metrics.items():
@@ -90,8 +84,8 @@ def method_notes(comparison: Comparison, form: str = "text", has_pairs: bool = T
     for name, _, one in found:
         caveats.setdefault(one.caveat(), {})[name] = None
     for text, names in caveats.items():
-        listed = ", ".join(map(str, [*names][:5])) + ", …" * (len(names) > 5)
-        notes += [f"{text[:-1]}, in {listed}." if comparison.groups else text] if text else []
+        if text:
+            notes.append(f"{text[:-1]}, in {listed([*names])}." if comparison.groups else text)
     return notes
 
 
@@ -135,7 +129,7 @@ def _of_tests(comparison: Comparison, form: str, has_pairs: bool) -> str:
 
 
 def _signatures(comparison: Comparison) -> list[str]:
-    """One for each metric, which reruns it on every set."""
+    """One signature for each metric, which reruns it on every set."""
     found: dict[str, list[Signature]] = {}
     for _, label, one in _each(parts_of(comparison)):
         found.setdefault(label, []).append(Signature.parse(one.signature))
@@ -183,14 +177,14 @@ def _scores(comparison: Comparison, form: str, width: int) -> Tabular:
 def _cells(
     found: MetricComparison, name: str, plan: Plan, form: str, width: int
 ) -> dict[str, Value]:
-    """One system's under one metric, by their headings. The score's is the metric's name."""
+    """One system's cells under one metric, by heading. The score has an empty heading."""
     one, pair = found.systems[name], _test_of(found, name, plan)
     mark, decimals = _latex_mark(pair, plan) * (form == "latex"), width + found.extra_decimals
     cells: dict[str, Value] = {"": _score(found, name, form, decimals, mark * _is_ranked(plan))}
     if any(it.sd is not None for it in found.systems.values()):
         cells["sd"] = None if one.sd is None else Figure(f"{one.sd:.{decimals}f}")
     if _is_ranked(plan):
-        cells["Rank"] = Figure(_rank(one, form))
+        cells["Rank"] = Figure(_rank(one, form)) if found.pairs else None
     elif plan.baseline is None:
         cells["Mean"] = Figure(number(one.mean, decimals, form))
     elif form == "latex":
@@ -213,10 +207,9 @@ def _sets(comparison: Comparison, label: str, form: str, width: int) -> list[Tab
             after += _latex_mark(pair, plan)
         elif plan.baseline is not None and pair and pair.significant:
             after += r" \*" if form == "markdown" else " *"
-        elif form == "text" and one.rank_range:  # padded, so that the digits line up
-            after += f" ({one.shown_rank})".ljust(longest + 3)
         elif one.rank_range:
-            after += f" ({one.shown_rank})"
+            rank = f" ({one.shown_rank})" if found.pairs else ""  # alone, it has beaten nothing
+            after += rank.ljust(longest + 3) if form == "text" else rank  # so that digits line up
         elif form == "text" and plan.baseline not in (None, name):
             after += "  "
         return _score(found, name, form, decimals, after)
@@ -242,7 +235,7 @@ def _pairs(parts: Mapping[Any, Comparison], width: int) -> Tabular:
 
 
 def _plain(comparison: Comparison, width: int) -> Tabular:
-    """A row for each system and each other that it was tested against; for no test, a system."""
+    """For CSV: a row for each tested pair, and one for each system that is in no pair."""
     is_grouped, plan = bool(comparison.groups), comparison.plan
     rows: list[list[Value]] = [
         [*[str(group)] * is_grouped, label, *row]

@@ -12,6 +12,8 @@ from parbleu.report.scores import ALL
 from parbleu.report.tables import Figure, Tabular, Value, escaped
 from parbleu.scoring.groups import MEAN
 
+OF_RUNS = "A system with several training runs has their mean and standard deviation (sd)."
+
 # In characters. LaTeX's are as wide as a digit, and these fit an ACL paper's 16 cm.
 _MOST_WIDTH = {"text": 100, "latex": 84}
 _FACTS = {"tok": "tokenizer", "nrefs": "references"}
@@ -26,7 +28,10 @@ def grid(
     form: str,
     width: int,
 ) -> list[Tabular]:
-    """Whichever are more go down the page. `facts` are about the sets, by heading."""
+    """Sets or systems, whichever are more, go down the page.
+
+    `facts` has more to show of each set, such as its tokenizer: by heading, and then by set.
+    """
     names = [name for name, cells in sets.items() if cells]
     systems = [name for name in systems if any(name in cells for cells in sets.values())]
     rows: list[list[Value]] = [[title, *systems, *facts]]
@@ -51,7 +56,7 @@ def differing(signatures: Mapping[str, Signature]) -> dict[str, dict[str, str]]:
 
 
 def _panels(rows: list[list[Value]], rule: int, form: str, width: int) -> Iterator[Tabular]:
-    """Each has the first column, and only the rows that have something in its others."""
+    """Cut a wide table into parts. Each repeats the first column, and drops its empty rows."""
     first, *widths = (2 + max(_width(cell, width) for cell in it) for it in zip(*rows, strict=True))
     room, count = _MOST_WIDTH.get(form, 10**9) - first, len(widths)
 

@@ -6,13 +6,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from parbleu.report.escape import for_terminal
-from parbleu.report.grid import differing, grid
+from parbleu.report.grid import OF_RUNS, differing, grid
 from parbleu.report.scores import group_name, score_objects
 from parbleu.report.tables import Figure, Tabular, Value, number, render_all
 from parbleu.scoring.groups import MEAN, common_signature
 from parbleu.scoring.standings import Standing, Summary
-
-_OF_RUNS = "A system with several training runs has their mean and standard deviation (sd)."
 
 
 class _MetricColumn:
@@ -25,6 +23,7 @@ class _MetricColumn:
         is_small = all(one.is_given and abs(one.score) <= 1 for one in self.present)
         self.decimals = width + 2 * is_small  # for scores from 0 to 1, as COMET's are
         self.signature = common_signature(one.signature_fields for one in self.present)
+        self.counted = "documents" if self.signature.get("level") == "document" else "segments"
 
 
 def standing_numbers(rows: Sequence[Standing], width: int) -> list[list[str]]:
@@ -54,7 +53,7 @@ def standing_lines(rows: Sequence[Standing], form: str, width: int) -> Iterator[
     else:
         tables = [table for one in columns for table in _grid(rows, sets, one, form, width)]
     lower = [column.name for column in columns if column.signature.get("better") == "lower"]
-    notes = [_OF_RUNS] * any(column.has_runs for column in columns)
+    notes = [OF_RUNS] * any(column.has_runs for column in columns)
     notes += [f"Lower is better in {' and '.join(lower)}."] * bool(lower)
     notes += [f"{column.name}  {column.signature}" for column in columns]
     yield from render_all([*tables[:-1], tables[-1]._replace(notes=notes)], form, width)
@@ -73,7 +72,8 @@ def _listing(rows: Sequence[Standing], columns: Sequence[_MetricColumn], form: s
     cells: list[tuple[str, Sequence[Value]]] = [("system", [row.system for row in rows])]
     if not rows[0].is_overall:
         sizes = [max(one.segments for one in row.results if one) for row in rows]
-        cells += [("group", list(map(group_name, rows))), ("segments", sizes)]
+        counted = "segments" if form == "csv" else columns[0].counted
+        cells += [("group", list(map(group_name, rows))), (counted, sizes)]
     for column in columns:
         cells.append((column.name, _figures(column, "score", form)))
         if column.has_runs:
@@ -108,7 +108,7 @@ def _grid(
     cells = {name: _cells(found, column, form) for name, found in sets.items()}
     firsts = {name: next(iter(found.values())) for name, found in sets.items() if found}
     firsts.pop(MEAN, None)
-    facts = {"segments": {name: str(one.segments) for name, one in firsts.items()}}
+    facts = {column.counted: {name: str(one.segments) for name, one in firsts.items()}}
     facts |= differing({name: one.signature_fields for name, one in firsts.items()})
     systems = list(dict.fromkeys(row.system for row in rows))
     return grid(column.name, cells, systems, facts, form, width)

@@ -8,6 +8,7 @@ from parbleu.report import escape
 
 _ROWS_TO_MEASURE = 200
 _ROWS_ON_A_PAGE = 45
+_LAST_LATIN = "\u024f"  # where Unicode's Latin Extended-B ends
 
 
 class Figure(NamedTuple):
@@ -25,7 +26,7 @@ class Tabular(NamedTuple):
     rows: Iterable[Sequence[Value]]
     notes: Sequence[str] = ()  # shown below it; CSV has no place for them
     rule: int = 0  # in LaTeX, a line goes below this many rows
-    may_break: bool = False  # over pages, in LaTeX. Its rows are then all measured
+    may_break: bool = False  # whether LaTeX may break it over pages. Then all rows are held
 
 
 def render(table: Tabular, form: str, width: int) -> Iterator[str]:
@@ -113,11 +114,18 @@ def _latex(rows: Iterator[list[str]], is_text: list[bool], table: Tabular) -> It
     yield r"% Needs \usepackage{booktabs" + (
         ",longtable}, and a page of one column" if is_long else "}"
     )
+    if any(map(_is_beyond_latin, [header, *head])):
+        yield r"% Some text needs XeLaTeX and a font that has it: for Chinese, \usepackage{xeCJK}"
     yield rf"\begin{{{kind}}}{{" + "".join("l" if left else "r" for left in is_text) + "}"
     yield from (r"\toprule", header, r"\midrule", *[r"\endhead"] * is_long)
     yield from chain(head, lines)
     yield from (r"\bottomrule", rf"\end{{{kind}}}")
     yield from (f"% {escape.for_terminal(note)}" for note in table.notes)
+
+
+def _is_beyond_latin(text: str) -> bool:
+    """Whether it has a letter that pdfLaTeX cannot set without more packages."""
+    return not text.isascii() and any(one.isalpha() and one > _LAST_LATIN for one in text)
 
 
 _Lines = Callable[[Iterator[list[str]], list[bool], Tabular], Iterator[str]]

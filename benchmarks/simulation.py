@@ -58,16 +58,6 @@ def everything(documents: Array) -> Sample:
     return lambda _: (np.arange(len(documents)), documents)
 
 
-def some_lines(documents: Array, count: int) -> Sample:
-    """Consecutive ones, from anywhere."""
-
-    def sample(rng: np.random.Generator) -> tuple[Array, Array]:
-        rows = rng.integers(len(documents) - count + 1) + np.arange(count)
-        return rows, np.unique(documents[rows], return_inverse=True)[1]
-
-    return sample
-
-
 def some_documents(documents: Array, count: int) -> Sample:
     """Drawn with replacement, so that the pool's own scores are the truth."""
     members = [np.flatnonzero(documents == one) for one in range(documents.max() + 1)]

@@ -139,7 +139,7 @@ def test_the_choice_follows_the_whole_input_in_any_order():
     [
         ("zh zh-CN zh_TW zh-tw zho_Hans en-zh EN-ZH en-zh_CN eng_Latn-zho_Hant Chinese cmn", "zh"),
         ("zho_simpl en-ZH en2zh chinese_simplified zh-classical", "zh"),
-        ("en zh-en en-US de-en zh-EN zh_CN-en pt-BR ms-my ar-dz es-bo", "13a"),
+        ("en zh->en zh/en zh-en en-US de-en zh-EN zh_CN-en pt-BR ms-my ar-dz es-bo", "13a"),
         ("ja jpn ja-JP en-ja", "ja-mecab-0.996-IPA"),
         ("ko ko_KR kor_Hang", "ko-mecab-0.996/ko-0.9.2-KO"),
         ("th th-th km-kh my-mm en-lo", "char"),

@@ -46,6 +46,23 @@ CONTROL = [
     "{}[|endofturn|]",
     "<extra_id_0> {}",
     "<answer>{}</answer>",
+    "startseq {} endseq",
+    "[start] {} [end]",
+    "<begin_of_text>{}<end_of_sentence>",
+    "{}<_end>",
+    "{}<reserved_107>",
+    "{} [en_XX]",
+    "__en_XX__ {}",
+    ">>pt_BR<< {}",
+    "<2zh_Hant> {}",
+    "assistant\n\n{}",
+    "<|im_assistant|>assistant<|im_middle|>{}<|im_end|>",
+    "<|channel|>final <|constrain|>json<|message|>{}",
+    "<s>[INST] Translate this [/INST] {}</s>",
+    "<|im_start|>user\nTranslate this<|im_end|>\n<|im_start|>assistant\n{}<|im_end|>",
+    "<｜begin▁of▁sentence｜>Be brief.<｜User｜>Translate this<｜Assistant｜>{}",
+    "system\nBe brief.\nuser\nTranslate this\nassistant\n{}",
+    "user\nTranslate this\nmodel\n{}",
 ]
 REASONING = [
     "<think>Is it a boat? Yes.</think>{}",
@@ -66,6 +83,20 @@ REASONING = [
     "Here is my thought process: a boat. Here is my response: {}",
     "So it must be a boat.\n</think>\n\n{}",
     "I think it is a boat </think> {}",
+    'It must say "boat"</think>{}',
+    "So it is a boat.\n</thought>\n\n{}",
+    r"<think>\na boat\n</think>\n\n{}",
+    "<Thought>a boat</Thought>\n<Output>{}</Output>",
+    "<think>a boat</think><translation>{}</translation>",
+    "<think>a boat</think><answer><|begin_of_box|>{}<|end_of_box|></answer>",
+    "<|thought_start|>a boat<|thought_end|>{}",
+    "<|think|>a boat<|end|><|begin|>assistant<|content|>{}<|end|>",
+    "<unused94>thought\na boat<unused95>{}",
+    "a boat [unused17] {} [unused10]",
+    "<start_working_out>a boat<end_working_out><SOLUTION>{}</SOLUTION>",
+    "a boat\n[BEGIN FINAL RESPONSE]\n{}\n[END FINAL RESPONSE]<|end|>",
+    "<|channel|>analysis<|message|>a boat<|end|>"
+    "<|start|>assistant<|channel|>final <|constrain|>json<|message|>{}",
 ]  # fmt: skip
 
 
@@ -133,6 +164,13 @@ def test_reasoning_that_never_ends_is_an_empty_answer():
         ("first this </think> then that", "first that </think> then this"),
         ("analysis of the red boat", A),
         ("<response>the red boat</response>", A),
+        ("<output>the red boat</output>", A),
+        ('<step><thought id="1">the red</thought> boat</step>', A),
+        ('it splits at "</think>" first', A),
+        ("queue = [start]", "path += [end]"),
+        ("[start](the/red/boat)", "boats[end]"),
+        ("user\nthe red boat", "assistant\n"),
+        ("user\nwho?\nassistant\nthe boat", "the log has user\nwho?\nthe assistant\nthe port"),
         ('{"boat": ["red", "left"]}', '["the", "port"]'),
         ("@@ -1,3 +1,4 @@ def boat():", "SELECT @@ROWCOUNT"),
         ("## Boats\nx = f(a) ##comment", "Dear @@name@@ , the boat"),
@@ -194,9 +232,14 @@ def test_in_training_nothing_that_a_model_writes_raises_and_a_notice_comes_once(
         total.compute()
 
 
-@pytest.mark.parametrize("form", ["utt_00{} ", "{}\t", "1089-134686-000{} ", "spk10{} ", "{}. "])
+NUMBERED = ["{}. ", "[{}] ", "utt{} ", "a{}.wav ", "{}|", "{},"]
+
+
+@pytest.mark.parametrize(
+    "form", ["utt_00{} ", "{}\t", "1089-134686-000{} ", "spk10{} ", "LJ001-000{}|", *NUMBERED]
+)
 def test_lines_that_open_with_their_id_are_refused(form):
-    size = 6 if form == "{}. " else 2
+    size = 6 if form in NUMBERED else 2
     sides = [[form.format(n) + (side * 3)[n] for n in range(size)] for side in (H, R)]
     with pytest.raises(InputError, match=r"an id before the text.*--line-ids"):
         parbleu.corpus_bleu(*sides)
@@ -204,9 +247,22 @@ def test_lines_that_open_with_their_id_are_refused(form):
     assert parbleu.corpus_bleu(*sides, strip=False).score == pytest.approx(expected)
 
 
+def test_ids_are_refused_despite_an_empty_output_and_a_short_last_batch():
+    ours, theirs = ([f"utt_{n} {text}" for n, text in enumerate(side * 9)] for side in (H, R))
+    ours[3] = ""
+    total = RunningTotal()
+    with warnings.catch_warnings(action="ignore"):
+        for part in (slice(0, 17), slice(17, 18)):
+            total.update(ours[part], theirs[part])
+    for score in (total.compute, lambda: parbleu.corpus_bleu(ours, theirs)):
+        with pytest.raises(InputError, match="an id before the text"):
+            score()
+
+
 @pytest.mark.parametrize(
     "texts",
     [
+        ["A1 is a road", "B7 is a vitamin", "F16 is a jet", "U2 is a band", "K2 is a peak"],
         ["GPT-4 is a model", "COVID-19 is a disease"],
         ["2020 was a long year", "2021 was shorter"],
         ["1. Boil the water", "2. Add the tea"],
@@ -222,7 +278,9 @@ def test_lines_that_open_with_a_number_are_not(texts):
 
 PIECES = """<s> </s> <think> </think> <|im_end|> <｜x｜> [SEP] [THINK] [/THINK] ◁think▷ ◁/think▷
 __en__ eng_Latn en_XX >>deu<< <answer> </answer> analysis assistantfinal <channel|>
-<|channel>thought a@@ ▁b ##c Ġd Ġe ￭ e</w> &apos;t &#39; <unk> \ufeff [e~[ boat red . `"""
+<|channel>thought a@@ ▁b ##c Ġd Ġe ￭ e</w> &apos;t &#39; <unk> \ufeff [e~[ boat red . `
+startseq endseq [start] [end] [en_XX] [unused17] <unused95> <end_working_out> </Thought> [INST]
+[/INST] <|think_end|> assistant user"""
 dirty_text = st.lists(st.sampled_from([*PIECES.split(), *[" "] * 12, "\n"]), max_size=7).map(
     "".join
 )

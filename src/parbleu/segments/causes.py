@@ -7,9 +7,9 @@ class Cause(NamedTuple):
     what: str
     cure: str
     least_rate: float = 0  # below this share of the rows, it is ordinary text
-    refused_rate: float = 2  # from this share there is no score, under the default convention
-    needs_company: bool = False  # in one row alone it is plain to see, or proves nothing
-    fewest_rows: int = 1
+    refused_rate: float = 2  # from this share it is refused by default; 2 means never
+    needs_company: bool = False  # no notice when a single sentence is scored
+    fewest_rows: int = 1  # in fewer rows than this, it may be chance
     is_of_pairs: bool = False  # it means something only if the references are the row's own
     is_sized: bool = False  # plain_punctuation cures it, so its effect can be measured
 
@@ -21,6 +21,7 @@ def _punctuation(what: str, least_rate: float) -> Cause:
 
 
 _STRAY = 0.005  # real systems leave a flaw in a line or two, which does not move a score
+_NEARLY_ALL = 0.8  # ids are found batch by batch, and the last batch may be too short to tell
 _AS_GIVEN = "strip=False (--no-strip) scores the text as it is"
 _STRIP = "strip=True (--strip)"
 _UNCUT = "a script without spaces, which this tokenizer does not cut into words,"
@@ -46,9 +47,10 @@ CAUSES = {
     "escapes": Cause("Moses' escapes", f"{_STRIP} decodes them; {_AS_GIVEN}", _STRAY, 0.1),
     "line ids": Cause(
         "an id before the text, on both sides,",
-        f"It would match as a word. Cut it off, or read it as the id with --line-ids; {_AS_GIVEN}",
-        least_rate=1,
-        refused_rate=1,
+        "It would match as a word. Cut it off, or if a space or a tab follows it, read it as the "
+        f"id with --line-ids; {_AS_GIVEN}",
+        least_rate=_NEARLY_ALL,
+        refused_rate=_NEARLY_ALL,
         is_of_pairs=True,
     ),
     "uncut by lang": Cause(_UNCUT, _WRONG_LANG, 0.1, 0.1),

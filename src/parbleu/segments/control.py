@@ -5,17 +5,28 @@ Each function takes `kept`, the row's references. A tag that they have inside th
 
 import re
 
-_NAMES = """s /s pad bos eos sos go start end startseq endseq sos/eos sep cls eod eop sop eot eoa
-eom eoh end_of_turn start_of_turn end_of_utterance role_end [be]os_token seed:[be]os seed:pad
-endoftext extra_id_\\d+ special_\\d+ \\|turn turn\\|"""
+_NAMES = r"""s /s pad bos eos sos go start end startseq endseq sos/eos sep cls eod eop sop eot eoa
+eom eoh (?:start|begin|beginning|end)_of_\w{1,20} (?:role|im)?_end end_message [be]os_token
+seed:[be]os seed:pad /?longcat_s endoftext (?:extra_id_|special_|reserved_|unused)\d+ \|turn
+turn\|"""
 _TOKEN = (
     rf"\ufeff|<(?i:{'|'.join(_NAMES.split())})>|<[|｜][^\s<>|｜]{{1,60}}[|｜]>|\[\|\w{{1,30}}\|\]"
-    r"|\[(?:CLS|SEP|PAD|[BES]OS|EOT|START|END|gMASK|/?INST)\]|\[e~\["
+    r"|\[(?:CLS|SEP|PAD|[BES]OS|EOT|START|END|gMASK|/?INST|END FINAL RESPONSE|unused\d+)\]|\[e~\["
 )
 _LONGEST_TOKEN = 70
-# A chat template names the speaker between two tokens, or after one.
-_SPEAKER = r"<\|?(?:\w*start\w*|turn)\|?>(?:assistant|model)\b"
-_FINAL_CHANNEL = r"<\|channel\|>final<\|message\|>"
+
+# A chat template names who speaks. The name stays behind when special tokens are skipped.
+_TURN = r"<\|?(?:\w*start\w*|turn|begin|seed:bos|im_user|im_assistant)\|?>"
+_SPEAKER = rf"{_TURN}(?:assistant|model)\b|assistant\n(?=\s*\S)"
+_PROMPT = re.compile(
+    rf"\s*({_TURN}(?:system|user)\b|<[|｜](?i:system|user)[|｜]>|\[INST\]"
+    r"|(?:system|user)\n|<｜begin▁of▁sentence｜>(?=[^｜]*+｜User｜>))"
+)
+_REPLY = re.compile(
+    rf"{_TURN}(?:assistant|model)\b|<[|｜](?i:assistant)[|｜]>|\[/INST\]"
+    r"|(?:assistant|\nmodel)\n"
+)
+_FINAL_CHANNEL = r"<\|channel\|>final(?: ?<\|constrain\|>\w+)?<\|message\|>"
 
 # Language codes as M2M-100, SeamlessM4T, NLLB, mBART, Marian and MADLAD write them.
 _TWO_LETTERS = """af am ar as az ba be bg bn bo br bs ca cs cy da de el en es et eu fa ff fi fr fy
@@ -35,29 +46,44 @@ _TWO, _THREE, _SCRIPT, _REGION = (
     f"(?:{'|'.join(names.split())})" for names in (_TWO_LETTERS, _THREE_LETTERS, _SCRIPTS, _REGIONS)
 )
 _BARE_CODE = rf"[a-z]{{3}}_{_SCRIPT}|{_TWO}_{_REGION}"
+_VARIETY = rf"(?:[_-](?:{_SCRIPT}|[A-Za-z]{{2}}))?"
 _CODE = (
-    rf"(?:__(?:{_TWO}|{_THREE}(?:_{_SCRIPT})?)__|{_BARE_CODE})(?=\s+[^\s=]|[^\0-\x7f])"
-    rf"|>>[a-z]{{2,3}}(?:_{_SCRIPT})?<<|<2(?:{_TWO}|{_THREE})>"
+    rf"(?:__(?:{_TWO}|{_THREE}|{_BARE_CODE})__|{_BARE_CODE})(?=\s+[^\s=]|[^\0-\x7f])"
+    rf"|>>[a-z]{{2,3}}{_VARIETY}<<|<2(?:{_TWO}|{_THREE}){_VARIETY}>|\[{_TWO}_{_REGION}\]"
 )
-_OPENING = re.compile(rf"\s*({_FINAL_CHANNEL}|{_SPEAKER}|{_TOKEN}|{_CODE})")
-_ENDING = re.compile(rf"(?:{_TOKEN})(?:\s*(?:{_BARE_CODE}))?\Z")  # mBART ends with `</s> en_XX`
-_LAST_OF_AN_ENDING = frozenset(">[]_\ufeff")  # each has one among its last five characters
+# Tutorials on captioning and translation use these. Each counts only at its own end, beside a word.
+_FIRST_WORDS, _LAST_WORDS = r"(?:startseq|\[start\])(?= \w)", ("endseq", "[end]")
+_OPENING = re.compile(rf"\s*({_FINAL_CHANNEL}|{_SPEAKER}|{_TOKEN}|{_CODE}|{_FIRST_WORDS})")
+_ENDING = re.compile(
+    rf"(?:(?:{_TOKEN})(?:\s*(?:{_BARE_CODE}))?"  # mBART ends with `</s> en_XX`,
+    rf"| \[{_TWO}_{_REGION}\]"  # or in fairseq with `[en_XX]`
+    rf"|(?<=[\w.!?]) (?:{'|'.join(map(re.escape, _LAST_WORDS))}))\Z"
+)
+_LAST_OF_AN_ENDING = frozenset(">[]_\ufeffq")  # each has one among its last five characters
 
-_THINK = r"(?:\w{1,12}[:_])?think"
-_LONE_CLOSER = (
-    rf"</{_THINK}>|\[/THINK\]|◁/think▷|<\|(?:/think|end_of_thought|END_THINKING|inner_suffix)\|>"
-    rf"|<channel\|>|{_FINAL_CHANNEL}"
-)
+_THOUGHT = r"(?:think(?:ing)?|thoughts?|reasoning)"
+_BLOCK = rf"(?i:(?:\w{{1,12}}[:_])?think|{_THOUGHT}|scratchpad|思考)"
+_BEGIN = r"(?:start|begin)"
 _OPENER = re.compile(
-    rf"\s*(<(?:{_THINK}|thinking|thought|reasoning)>|\[THINK\]|◁think▷|<\|channel>thought"
-    r"|<\|(?:think|begin_of_thought|START_THINKING|inner_prefix)\|>|<\|channel\|>analysis"
-    r"|Here is my thought process:)(?! (?:tag|token)s?\b)"
+    rf"\s*(<{_BLOCK}>|(?i:<\|(?:{_BEGIN}(?:_of)?_)?{_THOUGHT}(?:_{_BEGIN})?\|>)"
+    r"|\[THINK\]|◁think▷|<\|channel>thought|<\|inner_prefix\|>|<\|channel\|>analysis"
+    r"|<unused94>thought|\[unused16\]|<start_working_out>"
+    r"|Here is my thought process:|Here are my reasoning steps:)(?! (?:tag|token)s?\b)"
 )
-_CLOSER = re.compile(rf"{_LONE_CLOSER}|</(?:thinking|thought|reasoning)>|Here is my response:")
+# These end a block even where the prompt opened it.
+_LONE_CLOSER = (
+    rf"</{_BLOCK}>|(?i:<\|(?:(?:/|end_|end_of_){_THOUGHT}|{_THOUGHT}_end)\|>)"
+    rf"|\[/THINK\]|◁/think▷|<channel\|>|<\|inner_suffix\|>|{_FINAL_CHANNEL}"
+    r"|<unused95>|\[unused17\]|<end_working_out>|\[BEGIN FINAL RESPONSE\]"
+)
+_CLOSER = re.compile(rf"{_LONE_CLOSER}|<\|(?:content|answer|response)\|>|Here is my response:")
 _PROMPT_OPENED = re.compile(_LONE_CLOSER)
-_ANSWER = re.compile(r"\s*<(answer|response)>")
+_ESCAPED_BREAK = r"\n\n"  # in a file that keeps each output on one line
+_WRAPPER = re.compile(
+    r"\s*<((?i:answer|final_answer|final|response|output|solution|translation|translate))>"
+)
 _BEFORE_A_MENTION = re.compile(
-    r"(?:[`'\"“‘「(]"
+    r"(?:[`“‘「(]|(?<![A-Za-z0-9.!?])['\"]"
     r"|\b(?i:the|an?|with|by|of|to|as|like|and|or|is|tag|token|(?:use|write|emit)s?) )\Z"
 )
 _AFTER_A_MENTION = re.compile(r"[`”’」)]|[.,;，。](?:\s|\Z)| (?:tag|token|marker)s?\b| ?标[签记]")
@@ -68,31 +94,45 @@ def without_control_tokens(text: str, kept: str | None) -> tuple[str, str | None
 
     `kept` is None for a reference, in which no prompt has opened a block.
     """
-    may_be_opened, kept = kept is not None, kept or ""
-    start, cause = 0, None
+    start, cause = _start_of_answer(text, kept or "", may_be_opened=kept is not None)
+    kept = kept or ""
+    stop = _start_of_ending(text, start, kept)
+    # With no reasoning before them, tags other than <answer> may well be the answer's own XML.
+    tag = _WRAPPER.match(text, start, stop)
+    if tag and tag[0].strip() not in kept and (tag[1] == "answer" or cause == "reasoning"):
+        inner, _, after = text[tag.end() : stop].partition(f"</{tag[1]}>")
+        if not after.strip():
+            start, _ = _start_of_answer(inner, kept, may_be_opened=False)
+            return inner[start : _start_of_ending(inner, start, kept)].strip(), cause or "control"
+    if cause is None and stop == len(text):
+        return text, None
+    return text[start:stop].strip(), cause or "control"
+
+
+def _start_of_answer(text: str, kept: str, *, may_be_opened: bool) -> tuple[int, str | None]:
+    start, cause, may_have_prompt = 0, None, True
     if (final := text.find("assistantfinal")) >= 0 and text.lstrip().startswith("analysis"):
         start, cause = final + len("assistantfinal"), "reasoning"  # gpt-oss, less its tokens
     while True:
-        if (opener := _OPENER.match(text, start)) and opener[1] not in kept:
+        if cause == "reasoning" and text.startswith(_ESCAPED_BREAK, start):
+            start += len(_ESCAPED_BREAK)
+        elif (opener := _OPENER.match(text, start)) and opener[1] not in kept:
             closers = (one for one in _CLOSER.finditer(text, start) if not _is_quoted(one))
             if (closer := next(closers, None)) is None:
-                return "", "unfinished"
+                return len(text), "unfinished"
             start, cause = closer.end(), "reasoning"
+        elif may_have_prompt and (turn := _PROMPT.match(text, start)) and turn[1] not in kept:
+            # The prompt was decoded along with the answer, which is then the last reply.
+            replies = [reply.end() for reply in _REPLY.finditer(text, start)]
+            may_have_prompt = False
+            if replies:
+                start, cause = replies[-1], cause or "control"
         elif (token := _OPENING.match(text, start)) and token[1] not in kept:
             start, cause = token.end(), cause or "control"
         elif may_be_opened and (end := _end_of_prompts_block(text, start, kept)):
             start, cause, may_be_opened = end, "reasoning", False
         else:
-            break
-    stop = _start_of_ending(text, start, kept)
-    answer = _ANSWER.match(text, start, stop)
-    if answer and answer[0].strip() not in kept and (answer[1] == "answer" or cause == "reasoning"):
-        inner, _, after = text[answer.end() : stop].partition(f"</{answer[1]}>")
-        if not after.strip():
-            return inner.strip(), cause or "control"
-    if cause is None and stop == len(text):
-        return text, None
-    return text[start:stop].strip(), cause or "control"
+            return start, cause
 
 
 def without_any_control_token(text: str) -> str:
@@ -100,7 +140,8 @@ def without_any_control_token(text: str) -> str:
 
 
 def is_control_token(token: str) -> bool:
-    return (found := _OPENING.match(f"{token} x")) is not None and found[1] == token
+    found = _OPENING.match(f"{token} x")
+    return (found is not None and found[1] == token) or token in _LAST_WORDS
 
 
 def _end_of_prompts_block(text: str, start: int, kept: str) -> int:
@@ -110,7 +151,7 @@ def _end_of_prompts_block(text: str, start: int, kept: str) -> int:
         before = text[max(closer.start() - 8, 0) : closer.start()]
         if closer[0] in kept or _is_quoted(closer) or _BEFORE_A_MENTION.search(before):
             break
-        if not end and closer[0].replace("/", "") in text[start : closer.start() + 1]:
+        if not end and closer[0].replace("/", "").rstrip(">") in text[start : closer.start() + 1]:
             break  # it is half of a pair, within the text
         end = closer.end()
     return end

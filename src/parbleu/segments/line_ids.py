@@ -1,29 +1,35 @@
 """Lines that open with their own id, which would match as a word in every row."""
 
 import re
+from itertools import pairwise
 
 from parbleu.segments.rows import Rows
 
-# Before a tab; or like utt_07, 1089-134686-0000, 0007 or spk104; or a line's number.
 _ID = re.compile(
-    r"(?=\S*\d)(?!\d{4}-\d\d-\d\d)(?:[\w.:/-]+\t"
-    r"|(?=\S*_|\S*\d{3})(?!\d+\s|[\d.]+\s)[\w.-]+ +(?![-+*/:]?=)|0\d+ |(\d{1,9})[.:)]? )"
+    r"(?=\S*\d)(?!\d{4}-\d\d-\d\d)"  # it has a digit, and is not a date
+    r"(?:[\w.:/#-]+\t|0\d+ "  # anything before a tab, or like 0007
+    r"|(?=[\w.-]*(?:_|\d{3}))(?![\d.]+[\s|])[\w.-]+(?: +(?![-+*/:]?=)|\|)"  # utt_07 or spk104
+    r"|[\[(]?[A-Za-z]{0,8}(\d{1,9})(?:\.[a-z]\w{2,3}|[.:)\]])?[ |,])"  # a line's number: 7. or [7]
 )
 _FEWEST_NUMBERED_LINES = 5
 
 
 def open_with_ids(rows: Rows) -> bool:
     """Whether every row does, on both sides. Nearly always, the first row settles it."""
-    ids, numbers = set(), []
+    ids, numbers = [], []
     for row in range(rows.size):
         hypothesis = rows.hypotheses[row]
         ours = isinstance(hypothesis, str) and _ID.match(hypothesis[:80] + " ")
-        if not ours or not all(_ID.match(text[:80]) for text in rows.references_of(row)):
+        if not ours and hypothesis != "":  # an output that failed may have lost its id too
             return False
-        ids.add(ours[0])
-        if ours[1]:
-            numbers.append(int(ours[1]))
-    is_count = numbers == list(range(min(numbers, default=0), min(numbers, default=0) + rows.size))
-    if numbers and not (is_count and rows.size >= _FEWEST_NUMBERED_LINES):
+        theirs = [_ID.match(text[:80]) for text in rows.references_of(row)]
+        if not all(theirs) or not (found := ours or next(iter(theirs), None)):
+            return False
+        ids.append(found[0] if ours else None)
+        if found[1]:
+            numbers.append(int(found[1]))
+    # Sentences may open with numbers too, but those do not count up for long.
+    counts_up = all(later == one + 1 for one, later in pairwise(numbers))
+    if numbers and not (counts_up and rows.size >= _FEWEST_NUMBERED_LINES):
         return False
-    return len(ids) == rows.size > 1
+    return len(set(ids) - {None}) == rows.size - ids.count(None) > 1

@@ -8,8 +8,8 @@ from parbleu.core.screen import Note, Screen
 from parbleu.segments.findings import HYPOTHESES, REFERENCES
 from parbleu.tokenizers import traits
 
-# auto: control tokens and reasoning go. yes: subword marks and escapes too. no: nothing is looked
-# at. tell: nothing goes, as in the other tools, but there are notices.
+# With "auto", control tokens and reasoning are removed, and with "yes", subword marks and escapes
+# too. With "no", the text is not looked at. With "tell", it stays as it is but gets notices.
 Strip = Literal["auto", "yes", "no", "tell"]
 
 NEEDS_A_LOOK, MAY_HAVE_MARKUP, _SPACED_STOP, _DANDA, _SPACED_DANDA, _UNKNOWN = (
@@ -19,9 +19,14 @@ TAGS, PIECES, ESCAPES = (Note.FIRST_DETAIL << bit for bit in range(3))
 # Text with none of these has nothing that `cleaning` would change or note.
 _CLUES = {
     TAGS: (
-        *("^<", "^[ⒶⒶⒶ", "^[|", "^[gM", "^[e~", "^__", "^>>", "^\ufeff", "^◁"),
-        *("^ⓐⓐ_Ⓐ", "^ⓐⓐⓐ_Ⓐ", "^analysis", "^Here is my tho", "</", "[/", "◁/", "|>"),
-        *(">$", "ⒶⒶⒶ]$", "|]$", "~[$", "\ufeff$", "_ⒶⒶ$", "_Ⓐⓐⓐⓐ$"),
+        # At the start of a segment.
+        *("^<", "^[ⒶⒶⒶ", "^[ⓐⓐ_", "^[|", "^[gM", "^[e~", "^__", "^>>", "^\ufeff", "^◁"),
+        *("^ⓐⓐ_Ⓐ", "^ⓐⓐⓐ_Ⓐ", "^startseq", "^[start]", "^Here is my tho", "^Here are my rea"),
+        *("^analysis", "^assistant\n", "^system\n", "^user\n"),
+        # Anywhere, since they may close a block that the prompt opened.
+        *("</", "[/", "◁/", "|>", "[BEGIN F", "[unused", "<unused", "<end_w"),
+        # At the end.
+        *(">$", "ⒶⒶⒶ]$", "[end]$", "|]$", "~[$", "\ufeff$", "endseq$", "_ⒶⒶ$", "_ⒶⒶ]$", "_Ⓐⓐⓐⓐ$"),
     ),
     PIECES: ("@@", " ##", "▁", " Ġ", "￭", "</w>"),
     ESCAPES: (
@@ -57,7 +62,8 @@ def _is_uncut(scripts: int) -> Callable[[int, int], object]:
     return lambda _, theirs: theirs & scripts and not theirs & Note.SPACED_OUT
 
 
-# A cause, the side at fault, and the test. A verdict has a bit for each of these.
+# Each has a cause, the side at fault, and a test of the notes on the hypothesis and on its
+# references. A verdict is an integer with a bit for each sign that a row shows.
 SIGNS: list[tuple[str, int, Callable[[int, int], object]]] = [
     ("normalized", HYPOTHESES, lambda ours, _: ours & Note.NORMALIZED),
     ("normalized", REFERENCES, lambda _, theirs: theirs & Note.NORMALIZED),

@@ -25,7 +25,7 @@ def for_language(tag: str) -> str | None:
     if not isinstance(tag, str) or not tag.strip():
         raise InputError(f"lang must be a tag such as 'zh' or a pair such as 'en-zh', not {tag!r}.")
     tag = tag.strip().lower() if tag.isupper() else tag.strip()
-    first, *rest = re.split(r"[-_\s()]+|(?<=[a-z])2(?=[a-z])", tag)
+    first, *rest = re.split(r"[\W_]+|(?<=[a-z])2(?=[a-z])", tag)
     languages = [first, *(part for part in rest if not _is_script_or_region(part))]
     target = languages[-1].lower()
     if len(languages) == 2 and target in _ALSO_REGIONS and first.lower() != target:

@@ -185,3 +185,63 @@ def test_a_full_width_colon_and_patterns(score, refusal, run, write):
     refusal("out/a.jsonl:人工 -i out/*:模型 -o out/b.jsonl -f json", "out/b.jsonl")
     write("out/c", as_text(H))
     refusal("out/a.jsonl:人工 -i out/[c] -o out/c", "one of the inputs")
+
+
+@pytest.mark.parametrize("names", [("reference", "hypothesis"), ("id,ref", "id,hyp")])
+def test_a_table_that_is_named_as_text(score, refusal, write, names):
+    for path, name, side in zip(("ref", "hyp"), names, (R, H), strict=True):
+        lines = [name, *(f"{n}," * ("," in name) + text for n, text in enumerate(side))]
+        write(f"{path}.txt", as_text(lines))
+        write(f"{path}.csv", as_text(lines))
+    refusal("ref.txt -i hyp.txt", "header", ".csv")
+    assert score("ref.csv -i hyp.csv") == CLEAN
+
+
+def test_a_heading_is_not_a_header(score, write):
+    ours, theirs = ["References", *H], ["References", *R]
+    write("ref", as_text(theirs))
+    assert score(f"ref -i {write('hyp', as_text(ours))}") == peer(ours, theirs)
+
+
+@pytest.mark.parametrize(
+    "saved", [json.dumps, str.encode, str.split, lambda text: [{"translation_text": text}]]
+)
+def test_outputs_saved_as_values_get_a_notice(run, write, saved):
+    write("hyp", as_text(map(saved, H)))
+    assert "hyp has brackets" in run("score", write("ref", as_text(R)), "-i", "hyp").err
+    assert not run("score", write("ref", as_text(map(saved, R))), "-i", "hyp").err
+
+
+@pytest.mark.parametrize(
+    "cue",
+    [
+        "00:00:0{0},000 --> 00:00:0{0},900\r\n{1}\r\n\r\n",
+        "0:00:0{0}.000,0:00:0{0}.900\n{1}\n\n",
+    ],
+)
+def test_subtitles_that_are_named_as_text(score, write, cue):
+    for path, side in (("ref.txt", R), ("hyp.txt", H)):
+        write(path, "".join(cue.format(*one) for one in enumerate(side)))
+    assert score("ref.txt -i hyp.txt") == CLEAN
+
+
+@pytest.mark.parametrize(
+    "line", ["[00:0{0}.000 --> 00:0{0}.900]  {1}", "[00:0{0}.00]{1}", "[{0}0][{0}9]{1}"]
+)
+def test_lines_with_their_times_are_refused(refusal, write, line):
+    for path, side in (("ref", R), ("hyp", H)):
+        write(path, as_text(line.format(*one) for one in enumerate(side)))
+    refusal("ref -i hyp", "timed text")
+
+
+def test_a_json_list_that_is_named_as_text(score, write):
+    for path, side in (("ref.txt", R), ("hyp.txt", H)):
+        write(path, json.dumps(side, indent=2))
+    assert score("ref.txt -i hyp.txt") == CLEAN
+
+
+@pytest.mark.parametrize("index", [True, False])
+def test_a_list_that_pandas_saved(score, write, index):
+    write("ref", as_text(R))
+    pd.Series(H).to_csv("hyp.csv", index=index)
+    assert score("ref -i hyp.csv") == score("ref -i hyp.csv:0") == CLEAN

@@ -47,6 +47,17 @@ def test_an_output_in_the_order_of_its_references(write):
     assert parbleu.read("hyp.jsonl:hyp", references="ref.jsonl:ref", key="id") == H
 
 
+def test_only_the_rows_that_have_an_output(write):
+    write("ref.jsonl", table(id=[1, 2, 3], ref=[R[0], OTHER[0], R[1]]))
+    write("hyp.jsonl", table(id=[3, 1], hyp=H[::-1]))
+    with pytest.raises(InputError, match="partial=True"):
+        parbleu.read("hyp.jsonl", references="ref.jsonl")
+    with pytest.warns(InputWarning):
+        assert parbleu.read("hyp.jsonl", references="ref.jsonl", partial=True) == H
+    with pytest.warns(InputWarning):
+        assert parbleu.read("ref.jsonl", outputs="hyp.jsonl", partial=True) == R
+
+
 def test_an_encoding_and_line_ids(write):
     write("a", "u1 今天下午\n".encode("gbk"))
     with pytest.raises(InputError, match="encoding="):

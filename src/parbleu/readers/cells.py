@@ -86,13 +86,6 @@ def is_absent(cell: Any) -> bool:
     return cell is None or (type(cell) is list and cell.count(None) == len(cell))
 
 
-def is_phrase(cell: Any) -> bool:
-    """Whether it has several words. From U+0E00 come the scripts that put no space between."""
-    return isinstance(cell, str) and (
-        " " in cell.strip() or (len(cell) > 6 and max(cell) >= "\u0e00")
-    )
-
-
 def tell_rows_apart(cells: Sequence[Any]) -> bool:
     """Whether nearly all differ. Real test sets repeat a sentence or two."""
     return len(set(map(str, cells))) >= 0.9 * len(cells)

@@ -15,6 +15,7 @@ _KEYWORDS = {
     "-e ": "encoding=",
     "-nr ": "num_refs=",
     "--key": "key=",
+    "--partial": "partial=True",
     "--line-ids": "line_ids=True",
     "--by-position": "by_position=True",
 }
@@ -24,32 +25,37 @@ def read(
     spec: str | os.PathLike[str],
     *,
     references: str | os.PathLike[str] | None = None,
+    outputs: str | os.PathLike[str] | None = None,
     encoding: str | None = None,
     num_refs: int | None = None,
     key: str | None = None,
+    partial: bool = False,
     line_ids: bool = False,
     by_position: bool = False,
 ) -> list[Any]:
     """The segments of a file, or of `FILE:COLUMN`. A row with several references is a list.
 
-    With `references`, it is a system's output, paired with them as the command would and in the
-    order that `read(references)` gives. The other settings are the command's flags.
+    With `references`, it is a system's output, paired with them as the command would. With
+    `outputs`, it is the references of those same rows. The other settings are the command's flags.
     """
+    if references and outputs:
+        raise InputError("Give references= to read outputs, or outputs= to read references.")
     roles: tuple[Role, Role] = "reference", "system"
-    specs = [one_match(os.fspath(one)) for one in (references, spec) if one is not None]
+    specs = [one_match(os.fspath(one)) for one in (references, spec, outputs) if one is not None]
     options = ReadOptions(
-        key, [encoding] if encoding else [], num_refs, False, by_position, line_ids
+        key, [encoding] if encoding else [], num_refs, partial, by_position, line_ids
     )
     notices: list[str] = []
     try:
         if num_refs is not None and num_refs < 1:
             raise InputError(f"num_refs must be 1 or more, not {num_refs}.")
         with Inputs(zip(specs, roles, strict=False), options, notices.append) as inputs:
-            beside = inputs.columns(specs[0], "reference") if references else []
+            beside = inputs.columns(specs[0], "reference") if len(specs) > 1 else []
             columns = inputs.columns(specs[-1], "system") if beside else _columns(inputs, specs[0])
             if len(columns) > 1 and columns[0].role == "system":
                 raise _unclear(columns[0])
             corpus = Corpus([*beside, *columns], options, notices.append)
+        columns = beside if outputs else columns
         runs = [[as_list(cells[column]) for column in columns] for cells in corpus.aligned()]
     except InputError as error:
         known = [

@@ -17,7 +17,7 @@ from parbleu.errors import InputError
 from parbleu.readers.specs import STDIN
 
 BLOCK_BYTES = 1 << 18
-_LARGE_BLOCK = 4  # times that: for text that makes no Python object for each row
+_LARGE_BLOCK = 4  # blocks are this many times larger where rows make no Python objects
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 
 
@@ -94,7 +94,7 @@ class File:
         return block
 
     def _to_a_lines_end(self, size: int) -> bytes:
-        """Each copy of a block would hold the GIL, so where it can, this finds the end first."""
+        """In a regular file, it finds the line's end first, since joining bytes holds the GIL."""
         if not self.can_be_read_twice or self.stream is not self._raw:
             return bytes(self.stream.read(size) + self.stream.readline(size))
         start = self.stream.seek(size, os.SEEK_CUR) - size

@@ -7,17 +7,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from parbleu.errors import InputError, Notify
-from parbleu.readers.cells import Role, is_phrase
+from parbleu.readers.cells import Role
 from parbleu.readers.formats.text import Text
 from parbleu.readers.inputs import Field
-from parbleu.readers.names import is_usual
+from parbleu.readers.names import LONGEST_UNSPACED_NAME, is_usual
 from parbleu.readers.specs import STDIN, ReadOptions
 from parbleu.readers.table import SAMPLE_ROWS
-from parbleu.segments.layouts import _spell_a_sentence, are_words
+from parbleu.segments.layouts import are_words, is_phrase, spell_a_sentence
 
 Samples = Mapping[Field, list[Any]]
 
 _SIDES: tuple[Role, Role] = "reference", "system"
+_VALUE_STARTS = "['", '["', "[{", "[[", "{'", "('", "b'", 'b"', '"'
+_VALUE_ENDS = tuple("]})'\"")
 _NUMBER = r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?"
 
 
@@ -30,6 +32,7 @@ def refuse_mixups(samples: Samples, options: ReadOptions, notify: Notify) -> Non
     }
     if len(lines) > 1 and not options.by_position:
         _refuse_reordered_ids(lines)
+    _refuse_headers(lines)
     for column, cells in samples.items():
         opposite = [other for one, other in samples.items() if one.role != column.role]
         if column in lines:
@@ -38,6 +41,7 @@ def refuse_mixups(samples: Samples, options: ReadOptions, notify: Notify) -> Non
                 _refuse_tabs(column, cells, opposite)
         if opposite and column.role == "system":
             _refuse_numbers(column, cells, opposite)
+            _notice_values(column, cells, opposite, notify)
         elif opposite:
             _refuse_tokens(column, cells, opposite[0], notify)
 
@@ -64,6 +68,38 @@ def _refuse_numbers(column: Field, cells: list[Any], references: list[list[Any]]
         )
 
 
+def _notice_values(
+    column: Field, cells: list[Any], references: list[list[Any]], notify: Notify
+) -> None:
+    """Outputs saved by `print` or `json.dumps`. A JSON object is a common answer, so it passes."""
+
+    def is_value(cell: Any) -> bool:
+        return type(cell) is str and cell.startswith(_VALUE_STARTS) and cell.endswith(_VALUE_ENDS)
+
+    texts = (cell[0] if cell and type(cell) is list else cell for one in references for cell in one)
+    if len(cells) > 1 and all(map(is_value, cells)) and 2 * sum(map(is_value, texts)) < len(cells):
+        notify(
+            f"{column} has brackets or quotation marks around every output, such as "
+            f"{cells[0][:50]!r}, and they count as words. Unless the system wrote them, save the "
+            "text alone."
+        )
+
+
+def _refuse_headers(lines: Samples) -> None:
+    """Any text may open with a word such as "Output", so each side must open with its own name."""
+    if len({column.role for column in lines}) < 2:
+        return
+    for column, (first, *others) in lines.items():
+        if " " in first.strip() or not any(map(is_phrase, others)):
+            return
+        if not any(is_usual(name, column.role) for name in re.split("[,;|\t]", first)):
+            return
+    raise InputError(
+        f"{column} opens with the header {first[:60]!r}, which would be scored as text. End a "
+        "table's name in .csv or .tsv, or else delete that line from each file."
+    )
+
+
 def _is_number(text: str) -> bool:
     return not text[:1].isalpha() and re.fullmatch(_NUMBER, text.strip()) is not None
 
@@ -73,7 +109,7 @@ def _is_mostly_digits(text: str) -> bool:
 
 
 def _refuse_tabs(column: Field, lines: list[str], opposite: list[list[Any]]) -> None:
-    """Tabs that indent, as in code, part nothing."""
+    """Only tabs inside a line separate fields. Those that indent it, as in code, do not."""
     if "\t" not in lines[0] + lines[-1]:
         return
     rows = [line.split("\t") for line in lines if line.strip()]
@@ -112,14 +148,14 @@ def _first_words(cells: list[Any]) -> list[str]:
 
 
 def _are_ids(words: Sequence[str]) -> bool:
-    return (
-        all(any(map(str.isdecimal, word)) and not is_phrase(word) for word in words)
-        and len(set(words)) == len(words) > 1
+    return len(set(words)) == len(words) > 1 and all(
+        any(map(str.isdecimal, word)) and not is_phrase(word, LONGEST_UNSPACED_NAME)
+        for word in words
     )
 
 
 def _refuse_reordered_ids(lines: Samples) -> None:
-    """Ids that agree line by line are for the checks on text, which Python's callers get too."""
+    """Ids in the same order are left to `segments.line_ids`, which Python's callers reach too."""
     (first, ours), *others = lines.items()
     if not _are_ids(_first_words(ours[:2])) or not _are_ids(ids := _first_words(ours)):
         return
@@ -174,7 +210,7 @@ def _refuse_tokens(column: Field, cells: list[Any], outputs: list[Any], notify: 
     if 2 * len(rows) <= len(cells):
         return
     cure = "If each list is one text, join its words with spaces."
-    if 2 * sum(_spell_a_sentence(*row) for row in rows) > len(rows):
+    if 2 * sum(spell_a_sentence(*row) for row in rows) > len(rows):
         raise InputError(f"{column} holds lists of words, where each item should be a text. {cure}")
     notify(f"{column} holds lists of single words, and each is read as a reference. {cure}")
 

@@ -53,6 +53,7 @@ LAST_RESORTS: dict[Role, set[str]] = {
     "reference": _names("label labels answer answers 答案 译文 譯文 訳文"),
     "system": _names("译文 譯文 訳文"),
 }
+LONGEST_UNSPACED_NAME = 6  # a header or an id in Chinese is longer than a word may be
 _NUMERALS = "0123456789一二三四"
 DOCUMENT_IDS = "docid", "documentid", "document", "doc", "文档"
 ANY_TEXT = ("text", "sentence", "segment", "caption")

@@ -152,7 +152,7 @@ def _by_key(column: Field, key: Field) -> Groups:
 
 
 def _listed(cell: Any) -> list[Any] | None:
-    """The cell's list, if it is one or spells one in JSON."""
+    """The cell as a list, if it is one or is the JSON text of one."""
     if isinstance(cell, str) and cell.lstrip().startswith("["):
         try:
             cell = json.loads(cell)

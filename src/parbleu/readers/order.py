@@ -20,8 +20,8 @@ _MOST_WATCHED = 4  # for each table, since each costs time on every row
 class Watch:
     """Two columns that should agree row by row.
 
-    Ids must. Other columns may differ, unless one is the other in another order. Then the first
-    values to clash all turn up again in the other, so only those are kept and memory stays flat.
+    Ids must agree. Other columns may differ, unless one is the other in another order. In that case
+    the first values that clash turn up later in the other column, so only those are remembered.
     """
 
     def __init__(self, first: Field, other: Field, *, is_strict: bool, cure: str) -> None:
@@ -68,7 +68,7 @@ class _Shared:
         self.is_counter = set(map(_offset, numbers[1:], numbers)) == {1}
         counts_rows = self.is_counter and ours[0] in ("0", "1") and self.offset is not None
         self.is_id = self.tells_apart and (is_id(self.name) or counts_rows)
-        # An id may have several rows, side by side. One that is scattered names something else.
+        # An id may repeat on neighbouring rows. If its repeats are scattered, it names a group.
         runs = len(list(groupby(ours)))
         has_runs = is_id(self.name) and (1 < runs == len(set(ours)) or plain(self.name) == "id")
         self.is_group = (
@@ -77,7 +77,7 @@ class _Shared:
 
     @property
     def is_the_same_index(self) -> bool:
-        """Then there is no need to read it."""
+        """Whether both tables describe the same pandas index, which then need not be read."""
         index = self.first.table.index
         return (
             self.name == "index"
@@ -103,7 +103,7 @@ def watches(
 def _watches(columns: Sequence[Field], shared: list[_Shared]) -> list[Watch]:
     shared.sort(key=lambda one: not one.is_id)
     telling = [one for one in shared if one.tells_apart and (one.has_one_name or not one.offset)]
-    # One column that agrees for a reason vouches for the order, whatever the others say.
+    # A column that agrees, and is no mere counter, proves the order whatever the others say.
     vouching = [one for one in telling if one.agrees and not one.is_counter][:1]
     ids = [one for one in shared if is_id(one.name) and one.name != "index"]
     has_agreeing_id = any(one.tells_apart and one.agrees for one in ids)
@@ -168,7 +168,7 @@ def _candidates(columns: Sequence[Field], first: Table, other: Table) -> Iterato
 
 
 def _name(column: Field) -> str:
-    """As --key takes it."""
+    """The column's name, as --key takes it."""
     name = column.table.names[column.position].strip()
     has_no_other = "index" not in column.table.names
     return "index" if plain(name) in PANDAS_INDEX and has_no_other else name

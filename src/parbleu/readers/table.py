@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any, Literal, TypeAlias
 
 from parbleu.errors import InputError
-from parbleu.readers.cells import Cells, Role, as_list, is_phrase, tell_rows_apart
+from parbleu.readers.cells import Cells, Role, as_list, tell_rows_apart
 from parbleu.readers.files import File
 from parbleu.readers.names import (
     ANY_TEXT,
@@ -19,9 +19,10 @@ from parbleu.readers.names import (
     plain,
     stem,
 )
+from parbleu.segments.layouts import is_phrase
 
 BATCH_ROWS = 2000
-PACKED_ROWS = 16_000  # these cost no Python objects, and long runs of them spare the GIL
+PACKED_ROWS = 16_000  # packed rows make no Python objects, so more of them fit in a batch
 SAMPLE_ROWS = 200
 
 Block: TypeAlias = list[Cells]  # the same rows of several columns
@@ -43,7 +44,7 @@ class Table:
     unit = "row"
     sheet = ""
     typed = False  # whether a cell can be something other than a string
-    has_other_cells = False  # whether one has been seen, so far
+    has_other_cells = False  # whether such a cell has been read yet
     # What its `id_column` identifies. Tables with the same kind of ids are joined by them.
     own_ids: Literal["segment", "image", "line", "cue", "unit"] | None = None
     id_column = 0
@@ -118,13 +119,14 @@ class Table:
         rest = [i for i, name in enumerate(self.names) if leaves[i] and not is_id(name)]
         if len(rest) == 1 and leaves[rest[0]] in ANY_TEXT:
             return rest
+        if len(rest) == 1 and names[rest[0]] == "0" and self._holds_sentences(rest[0]):
+            return rest  # pandas gives this name to a list that it saves
         found = [i for i in rest if names[i] in LAST_RESORTS.get(role, ())]
-        return [i for i in found if not names[i].startswith("label") or self._labels_are_text(i)]
+        if "predict" in self.names:  # beside it, LLaMA-Factory calls the references labels
+            return found
+        return [i for i in found if not names[i].startswith("label") or self._holds_sentences(i)]
 
-    def _labels_are_text(self, column: int) -> bool:
-        """Trainers call references labels, as LLaMA-Factory does beside `predict`."""
-        if "predict" in self.names:
-            return True
+    def _holds_sentences(self, column: int) -> bool:
         [cells] = self.sample([column])
         return tell_rows_apart(cells) and any(map(is_phrase, cells))
 

@@ -6,7 +6,7 @@ from parbleu.core.drift import REACH
 from parbleu.segments.layouts import character_ngrams
 from parbleu.segments.rows import Rows
 
-_ROWS_BEFORE, _ROWS_AFTER = 16, 40  # that are read, around the start of a stretch
+_ROWS_BEFORE, _ROWS_AFTER = 16, 40  # how many are compared, around the start of a stretch
 _ROWS_AS_PROOF = 7
 _FALSE_ALARMS = 3  # after that many, the outputs are just unlike their references
 _LONGEST_GAP = 48

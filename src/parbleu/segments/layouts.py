@@ -12,6 +12,7 @@ from parbleu.segments.columns import Column
 
 _SAMPLE = 8
 _LONGEST_UNSPACED_WORD = 4
+_FIRST_UNSPACED = "\u0e00"  # Thai; the other scripts without spaces come after it
 _AS_THEY_ARE = (
     "If they are meant as they are, pass parbleu.References(references) to a corpus call."
 )
@@ -46,7 +47,7 @@ def check_words(rows: Sequence[tuple[Any, Sequence[Any]]], is_text: bool) -> Non
     hypothesis, references = rows[0]
     if not is_text:
         first = references[0] if references and isinstance(references[0], str) else ""
-        if " " in first.strip() or (len(references) == 1 and _is_phrase(first)):
+        if " " in first.strip() or (len(references) == 1 and is_phrase(first)):
             message = (
                 f"The hypothesis is a list, so {first!r:.50} would be one token. For text, pass "
                 "the hypothesis as a string; for a corpus, call corpus_bleu."
@@ -55,34 +56,34 @@ def check_words(rows: Sequence[tuple[Any, Sequence[Any]]], is_text: bool) -> Non
                 raise InputError(f"{message} {_AS_THEY_ARE}")
             warn(message)
         return
-    split = [
-        row for row in rows if are_words(row[1]) and isinstance(row[0], str) and _is_phrase(row[0])
-    ]
+    split = [row for row in rows if are_words(row[1]) and is_phrase(row[0])]
     if 2 * len(split) > len(rows):
         message = (
             f"Each of {list(split[0][1])!r:.50} would be a whole reference. If they are the words "
             "of one, join them with spaces, or split the hypotheses too."
         )
-        if 2 * sum(_spell_a_sentence(*row) for row in split) > len(split):
+        if 2 * sum(spell_a_sentence(*row) for row in split) > len(split):
             raise InputError(f"{message} {_AS_THEY_ARE}")
         warn(message)
 
 
-def _spell_a_sentence(hypothesis: str, words: Sequence[str]) -> bool:
-    """Of a question's short answers, an output has one or so; of a sentence's words, several."""
+def spell_a_sentence(hypothesis: str, words: Sequence[str]) -> bool:
+    """Whether the hypothesis has several of the words. Of a list of answers, it would have one."""
     text = hypothesis.casefold()
     own = set(text.split()) if " " in text else text
     return sum(word in own for word in set(map(str.casefold, words))) > 1
 
 
-def _is_phrase(text: str) -> bool:
-    # From U+0E00 come the scripts in which a whole sentence has no space.
-    return " " in text.strip() or (len(text) > _LONGEST_UNSPACED_WORD and max(text) >= "\u0e00")
+def is_phrase(text: object, longest_word: int = _LONGEST_UNSPACED_WORD) -> bool:
+    """Whether it is text of several words. In scripts without spaces, its length decides."""
+    return isinstance(text, str) and (
+        " " in text.strip() or (len(text) > longest_word and max(text) >= _FIRST_UNSPACED)
+    )
 
 
 def are_words(segments: Sequence[Any]) -> bool:
     return len(segments) > 2 and all(
-        isinstance(segment, str) and segment and not _is_phrase(segment) for segment in segments
+        isinstance(segment, str) and segment and not is_phrase(segment) for segment in segments
     )
 
 
@@ -101,6 +102,6 @@ def _looks_transposed(hypotheses: Column, references: Sequence[Any]) -> bool:
 
 
 def character_ngrams(text: object, n: int) -> set[str]:
-    """Of its start: a quick way to see how alike two texts are, in any script."""
+    """Those at the start of a text, which show quickly how alike two texts are in any script."""
     text = text[:300] if isinstance(text, str) else ""
     return {text[i : i + n] for i in range(len(text) - n + 1)}

@@ -46,7 +46,7 @@ def check_arrays(settings: IdSettings, *columns: Column) -> None:
 
 
 def _check_references(references: Column, settings: IdSettings) -> None:
-    """Only references tell: a hypothesis that ends in a run may be a model that loops."""
+    """Hypotheses are not checked, since a run of one id there may be a model that loops."""
     sample = range(0, len(references), len(references) // _SAMPLE + 1)
     rows = (as_sequence(references_in(references[row], False)[0]) or () for row in sample)
     runs = Counter(token for ids in rows for token in _padding_of(ids))

@@ -52,10 +52,11 @@ class Csv(Grid):
         for block in blocks:
             held.append(block)
             if 2 * len(held[0]) > sum(map(len, held)) > len(block):
-                continue  # looking again only once it has doubled keeps the work linear
+                continue  # wait until the held text has doubled, or a long cell takes square time
             block = b"".join(held)
             end, is_regular = whole_rows(block, ord(self._delimiter), self._is_spaced)
-            end = len(block) if len(block) - end > _LONGEST_CELL else end  # and so is an error
+            if len(block) - end > _LONGEST_CELL:
+                end = len(block)  # the parser will report the quote that never closes
             held = [block[end:]] if end < len(block) else []
             if end:
                 yield block[:end], is_regular

@@ -38,23 +38,30 @@ _BY_ROOT = {
     "mteval": "wmt.xml",
     **dict.fromkeys(["srcset", "refset", "tstset"], "wmt.sgml"),
 }
+_TIME = r"[\d:]{7,}[,.]\d+"
 # A format, a word that is quick to look for, and a pattern for the opening.
 _BY_OPENING = [
     ("subtitles.vtt", "WEBVTT", r"WEBVTT\b"),
-    ("subtitles.srt", "-->", r"\d+\s*\n[\d:]{7,}[,.]\d+ *--> *\d"),
+    ("subtitles.srt", "-->", rf"\d+\s*\n{_TIME} *--> *\d|{_TIME} *--> *{_TIME}\s*\n"),
+    ("subtitles.sbv", ",0:", rf"{_TIME},{_TIME}\s*\n"),
     ("subtitles.ass", "[Script Info]", r"\[Script Info\]"),
     ("subtitles.microdvd", "}{", r"\{\d+\}\{\d+\}"),
     ("po.po", 'msgstr "', r'(#.*\n|\s*\n)*+msg(id|ctxt) ".*"\s*\n'),
+    ("records.json", "[\n", r'\[\n[ \t]+["{]'),
 ]
+# Lyrics, MPL2, SubViewer and what Whisper prints.
+_TIMED_TEXT = r"(\[(\d+:[\d:]+[.,]\d+( --> [\d:.,]+)?|\d+\]\[\d+)\].*\n){2}|\[INFORMATION\]\s*\n\["
 _UNREAD_EXTENSIONS = {
     "a document": ".docx .odt .rtf .pdf .pptx .epub .pages .wps",
     "a spreadsheet": ".numbers .fods",
     "a pickle": ".pkl .pickle",
     "a file of arrays": ".npy .npz .pth .safetensors .h5 .hdf5",
+    "a table in a binary format": ".orc .dta .sav .rds",
     "an Arrow file": ".arrow .feather",
     "an archive": ".zip .tgz .7z .zst .sdlppx .sdlrpx .mqxlz",
-    "structured text": ".yaml .yml .toml .ipynb .conllu .m2 .textgrid",
-    "a localization file": ".properties .strings .xcstrings .arb .resx .tbx .ttx .txml",
+    "structured text": ".yaml .yml .toml .ipynb .conll .conllu .m2 .textgrid",
+    "a localization file": ".properties .strings .stringsdict .xcstrings .arb .resx .resw .ftl "
+    ".tbx .ttx .txml",
     "a file of timed text": ".lrc .scc .stl .ctm .stm",
 }
 _UNREAD_OPENINGS = {
@@ -97,6 +104,7 @@ def format_of(file: File, *, has_columns: bool, line_ids: bool) -> str | None:
     text = (
         block[: _OPENING_BYTES if has_preamble else 1024]
         .decode(encoding or "utf-8", "replace")
+        .replace("\r\n", "\n")
         .lstrip("\ufeff \r\n")
     )
     if text.startswith("<") and (found := _by_root(file, text)):
@@ -106,6 +114,8 @@ def format_of(file: File, *, has_columns: bool, line_ids: bool) -> str | None:
     for name, word, pattern in _BY_OPENING:
         if word in text and re.match(pattern, text):
             return name
+    if text.startswith("[") and re.match(_TIMED_TEXT, text):
+        raise _unread(file, "a file of timed text")
     if "\t" in text and _is_fairseq(text):
         return "fairseq.fairseq"
     if has_columns and text.startswith("{"):
@@ -138,7 +148,7 @@ def _by_root(file: File, text: str) -> str | None:
         root[1] and is_one_document and not is_cut_short and file.extension != ".xml"
     ):
         raise _unread(file, f"a document of <{name}> markup")
-    if is_one_document and file.extension in (".html", ".htm") and name == "html":
+    if is_one_document and file.extension in (".html", ".htm"):
         raise _unread(file, "a web page")
     return None
 

@@ -8,10 +8,10 @@ from operator import itemgetter
 from typing import TypeAlias
 
 from parbleu.errors import InputError, Notify
-from parbleu.readers.cells import is_phrase
 from parbleu.readers.files import File
-from parbleu.readers.names import is_usual, plain
+from parbleu.readers.names import LONGEST_UNSPACED_NAME, is_usual, plain
 from parbleu.readers.table import SAMPLE_ROWS, Block, Table, Wanted
+from parbleu.segments.layouts import is_phrase
 
 GridRows: TypeAlias = list[list[str]]
 
@@ -41,10 +41,12 @@ def named_header(rows: GridRows, wanted: Wanted) -> int | None:
     return None
 
 
-def _counts_from_zero(row: list[str]) -> bool:
+def _counts_from_zero(row: list[str], asked: list[str]) -> bool:
     """pandas gives columns the names 0, 1 and so on, unless told others."""
     names = [name for name in map(str.strip, row) if name]
-    return len(names) > 1 and names == list(map(str, range(len(names))))
+    return (len(names) > 1 or row == ["", "0"] or "0" in asked) and names == list(
+        map(str, range(len(names)))
+    )
 
 
 def _is_sentence(cell: str) -> bool:
@@ -55,7 +57,7 @@ def _may_be_a_header(rows: GridRows) -> bool:
     """Whether the first row has only single words, above a column of phrases."""
     first, *others = rows
     columns = zip(*others, strict=False)
-    return not any(map(is_phrase, first)) and any(
+    return not any(is_phrase(name, LONGEST_UNSPACED_NAME) for name in first) and any(
         sum(map(is_phrase, cells)) >= 0.8 * len(cells) for cells in columns
     )
 
@@ -141,9 +143,9 @@ def _header_of(file: File, opening: GridRows, wanted: Wanted, notify: Notify) ->
     used = [index for index, row in enumerate(opening[:SAMPLE_ROWS]) if filled(row)]
     used = used or [next(index for index, row in enumerate(opening) if filled(row))]
     header = named_header(opening, wanted)
-    if header is None and _counts_from_zero(opening[used[0]]):
-        header = used[0]
     asked = [*wanted.names, *wanted.keys]
+    if header is None and _counts_from_zero(opening[used[0]], asked):
+        header = used[0]
     by_number = bool(asked) and all(map(str.isdecimal, asked))
     if by_number and (header is None or any(map(_is_sentence, opening[header]))):
         if _may_be_a_header([opening[index] for index in used]):

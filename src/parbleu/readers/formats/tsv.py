@@ -14,7 +14,8 @@ from parbleu.readers.formats.delimited import DELIMITERS, allow_long_cells
 from parbleu.readers.formats.grid import Grid, GridRows
 from parbleu.readers.table import Wanted
 
-_OPENS = r'"(?<![^\t\n]")[^"]*+(?:""[^"]*+)*+'  # its first character is one to search for quickly
+# A quoted cell without its closing quote. The pattern opens with the quote, to be found quickly.
+_OPENS = r'"(?<![^\t\n]")[^"]*+(?:""[^"]*+)*+'
 _QUOTED_CELL = re.compile(_OPENS + r'"(?![^\t\n])')
 _LONGEST_QUOTED = 1 << 23
 

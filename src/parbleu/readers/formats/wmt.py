@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from parbleu.errors import InputError, Notify
 from parbleu.readers.cells import Role
 from parbleu.readers.files import File
-from parbleu.readers.formats.safe_xml import elements
+from parbleu.readers.formats.safe_xml import elements, local_name
 from parbleu.readers.table import Block, Table, Wanted, in_blocks
 
 _ROLES: dict[str, Role] = {
@@ -129,7 +129,7 @@ def _xml_parts(file: File) -> Iterator[Passage]:
         if suite := doc.get("testsuite"):
             document["docid"] = f"{suite}/{document['docid']}"
         for part in [*doc, doc.getparent()]:  # WMT's parts are inside a document, mteval's around
-            tag = str(getattr(part, "tag", "")).rpartition("}")[2]
+            tag = "" if part is None else local_name(part)
             role = _ROLES.get(tag)
             if role is None or (suite and role == "reference"):  # WMT scores no test suite
                 continue

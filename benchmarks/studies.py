@@ -61,7 +61,7 @@ def compared(comparison: dict[str, Any], name: str) -> Scores:
 
 def agreeing(job: str, theirs: Any, ours: Any) -> Row:
     """One of WMT22's files opens with a byte-order mark, which sacreBLEU counts as text."""
-    assert theirs[1].keys() == ours[1].keys()
+    assert theirs[1].keys() == {key for key in ours[1] if key[0] != "(mean)"}
     keys = [key for key in theirs[1] if key[:2] != ("uk-en", "PROMT")]
     theirs, ours = ((seconds, [scores[key] for key in keys]) for seconds, scores in (theirs, ours))
     return row(job, "`sacrebleu`", theirs, ours)

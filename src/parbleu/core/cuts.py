@@ -184,7 +184,10 @@ class Cutter:
         return keep(cython.address(tokens), "ids")
 
     def _drop_specials(self, ids: pointer[const_int64], length: Py_ssize_t) -> Py_ssize_t:
-        """Drop padding, and stop at the first end. An id that is both pads only on the left."""
+        """Drop padding, and stop at the first end token.
+
+        An id that is named as both is padding before the first word, and the end after it.
+        """
         kept = cast(pointer[int64_t], self.text_memory.reserve(length, sizeof(int64_t)))
         special = cast(pointer[int64_t], self.special_memory.data)
         pad_count, end_count = self.pads, self.specials - self.pads

@@ -173,3 +173,12 @@ def test_a_documents_given_score_is_the_mean_of_its_segments():
 def test_only_text_is_joined():
     with pytest.raises(InputError, match="as text"):
         of_documents([[1, 2]], [[1, 2]], [1], parbleu.BLEU(pad_id=None))
+
+
+def test_two_segments_give_no_interval_that_bleu_cannot_reach():
+    references = ["the red boat left the port", "we ate warm bread at noon"]
+    systems = {"a": [references[0], "we ate"], "b": ["a boat", references[1]]}
+    found = parbleu.compare(systems, references)["BLEU"]
+    [pair] = found.pairs
+    assert (pair.low, pair.high) == (-100, 100)
+    assert {(one.low, one.high) for one in found.systems.values()} == {(0, 100)}

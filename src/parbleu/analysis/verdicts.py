@@ -65,13 +65,11 @@ def verdict(contest: Contest | MeanContest, plan: Plan, level: str) -> MetricCom
     systems = {}
     for name, runs in contest.systems.items():
         estimate, spread = estimates.of(name), estimates.spreads.get(name)
-        low, high = estimate.interval()
         systems[name] = SystemScore(
             entries[runs[0]].result if entries and not spread else None,
             estimate.value,
             float(estimate.parts.sum(axis=0).mean()),
-            float(max(low, min(metric.range[0], estimate.value))),
-            float(min(high, max(metric.range[1], estimate.value))),
+            *_interval_within(estimate, *metric.range),
             ranks.get(name),
             ranges.get(name),
             spread and math.sqrt(spread.variance),
@@ -110,12 +108,19 @@ def _pairs(
         raw = (1 + as_extreme) / (1 + (plan.trials or plan.resamples))
     if plan.test == OVER_RUNS or any(one.units.kind != "segment" for one in sets):
         raw = np.maximum(raw, smallest_p(estimates.units))
+    least, most = sets[0].measured.metric.range
     return [
-        Pair(*pair, one.value, *one.interval(), p_raw, p)
+        Pair(*pair, one.value, *_interval_within(one, least - most, most - least), p_raw, p)
         for pair, one, p_raw, p in zip(
             names, differences, raw.tolist(), holm(raw).tolist(), strict=True
         )
     ]
+
+
+def _interval_within(estimate: Estimate, least: float, most: float) -> tuple[float, float]:
+    """With few units, the correction can stretch an interval past what the metric can give."""
+    low, high = estimate.interval()
+    return float(max(low, min(least, estimate.value))), float(min(high, max(most, estimate.value)))
 
 
 def _signature(

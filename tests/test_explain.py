@@ -132,6 +132,13 @@ def test_what_a_first_time_reader_asks():
     assert "though the formula" not in prose(*CAT, smooth="add-k-all")
 
 
+def test_a_smoothed_cumulative_score_is_explained_where_its_order_has_no_weight():
+    weights = (0.5, 0.5, 0, 0)
+    assert "BLEU-4 is above 0 because smoothing uses 0.5/3" in prose(*CAT, weights=weights)
+    for settings in ({"smooth": "none"}, {"convention": "nltk"}, {"convention": "papineni"}):
+        assert "is above 0" not in prose(*CAT, weights=weights, **settings)
+
+
 @pytest.mark.parametrize(
     ("hypothesis", "settings", "said"),
     [

@@ -11,7 +11,7 @@ import sacrebleu
 from support import ROOT, A, X, Z, lines, ngrams
 
 from parbleu import BLEU, InputWarning, compare
-from parbleu.report import html_segments
+from parbleu.report import html_breakdown, html_segments
 from parbleu.report.comparison import comparison_tables
 from parbleu.report.html import render_report
 
@@ -522,6 +522,22 @@ def test_the_notes_describe_the_page(visit):
 
     page = visit(page_of(test=None))
     assert not re.search("significant|rank|Holm", prose(page))
+
+
+def test_labels_that_were_not_compared_as_groups_get_their_scores(visit, monkeypatch):
+    monkeypatch.setattr(html_breakdown, "_MOST_LABELS", 2)
+    page = visit(render_report(compare(SYSTEMS, REFERENCES), SYSTEMS, REFERENCES, labels=LABELS))
+    head, *rows = table(page, "by-label")
+    groups = [cell.split()[0] for cell in head[1:]]
+    assert (sorted(groups), len(rows)) == (["chat", "news"], 3)
+    assert "Only the 2 largest groups" in prose(page)
+    for name, *scores in rows:
+        for group, score in zip(groups, scores, strict=True):
+            ours, theirs = (
+                [text for text, label in zip(column, LABELS, strict=True) if label == group]
+                for column in (SYSTEMS[name], REFERENCES)
+            )
+            assert score == f"{sacrebleu.corpus_bleu(ours, [theirs]).score:.1f}"
 
 
 def test_an_excerpt_says_that_it_is_one(visit, monkeypatch):

@@ -70,12 +70,13 @@ def _match_row(match: Match) -> tuple[Value, ...]:
     return (
         Figure(f"{match.score * match.scale / 100:.{decimals}f}"),
         "mean of sentences" if match.is_sentence_mean else "corpus",
-        shlex.join(_flags(match.settings)),
+        shlex.join(flags_for(match.settings)),
         ", ".join(match.also),
     )
 
 
-def _flags(settings: dict[str, Any]) -> Iterator[str]:
+def flags_for(settings: dict[str, Any]) -> Iterator[str]:
+    """The words of a command line that gives BLEU these settings."""
     for name, value in settings.items():
         if name in _SWITCHES:
             yield _SWITCHES[name][value]

@@ -71,16 +71,9 @@ class Explanation:
 @cache
 def html_parts() -> Any:
     """The template's macros: `page` and `cell`, and their parts, `style` and `working`."""
-    from jinja2 import Environment, PackageLoader, StrictUndefined
+    from parbleu.report.templating import templates_of
 
-    environment = Environment(
-        loader=PackageLoader("parbleu.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("explanation.html").module
+    return templates_of("parbleu.report").get_template("explanation.html").module
 
 
 def _blocks(step: Step, color: bool) -> Iterator[list[str]]:

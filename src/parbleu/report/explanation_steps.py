@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import islice
 from typing import NamedTuple
 
 from parbleu.analysis.explanation import Mark, Order, Token, Working, mark_tokens
@@ -39,6 +40,7 @@ class Step(NamedTuple):
 
 
 _UNDERLINED: tuple[Mark, ...] = ("matched", "clipped")
+_ALL_BUT_ZERO = 1e-300  # NLTK puts the smallest float in place of a precision of 0
 
 
 def steps(working: Working, say: Messages, most_ngrams: int | None = None) -> list[Step]:
@@ -152,7 +154,7 @@ def _why_changed(order: Order, working: Working, say: Messages) -> str | None:
         return None
     if order.smoothed == 100 and not order.clipped and not _added(order, metric):
         return say("precisions.counted_as_one", convention=metric.convention)
-    if order.smoothed < 1e-300:
+    if order.smoothed < _ALL_BUT_ZERO:
         return say("precisions.smallest_float", convention=metric.convention)
     rule = say(f"smoothing.{metric.smooth}", k=metric.smooth_value)
     return say("precisions.smoothed", method=metric.smooth, rule=rule)
@@ -225,17 +227,21 @@ def _orders(working: Working, say: Messages) -> Step:
         (str(order.n), f"{order.individual:.2f}", f"{order.cumulative:.2f}")
         for order in working.orders
     ]
-    unsmoothed = [
-        say("orders.unsmoothed", n=one.n, term=_term(one, working.result.metric), total=one.total)
-        for one in working.orders
-        if one.weight and (one.smoothed or 0) > 1e-300 and not (one.clipped or one.individual)
-    ]
+    notes = filter(None, (_why_they_differ(order, working, say) for order in working.orders))
     return Step(
         say("orders.title"),
         say("orders.prose"),
         grids=(Figures(("n", say("orders.individual"), say("orders.cumulative")), rows),),
-        notes=tuple(unsmoothed[:1]),
+        notes=tuple(islice(notes, 1)),
     )
+
+
+def _why_they_differ(order: Order, working: Working, say: Messages) -> str | None:
+    """For an order with no match, whose individual score is 0 while smoothing lifts the rest."""
+    if order.clipped or order.individual or (order.smoothed or 0) <= _ALL_BUT_ZERO:
+        return None
+    key = "orders.unsmoothed" if order.weight else "orders.smoothed"
+    return say(key, n=order.n, term=_term(order, working.result.metric), total=order.total)
 
 
 def _shown(token: Token) -> str:

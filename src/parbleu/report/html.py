@@ -16,8 +16,6 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-import jinja2
-
 from parbleu.analysis.comparison import Comparison
 from parbleu.analysis.plan import ALPHA
 from parbleu.report.comparison import parts_of
@@ -29,10 +27,12 @@ from parbleu.report.html_segments import row_sizes, segments_of, shares_of
 from parbleu.report.html_tokens import Reading, reader_for
 from parbleu.report.messages import LOCALES, Messages, entries
 from parbleu.report.scores import ALL
+from parbleu.report.templating import templates_of
 from parbleu.scoring.groups import MEAN
 from parbleu.version import __version__
 
 MAX_SETS = 500
+_TEMPLATES = templates_of("parbleu.report")
 _STYLES = ("report.css", "report-tables.css", "report-segments.css", "report-print.css")
 _IMPORT = re.compile(r'^import [^;]* from "\./([\w.-]+)";\n', re.MULTILINE)
 
@@ -55,7 +55,8 @@ def render_report(
 
     Args:
         sources: The text that was translated.
-        labels: What `compare` was given as `groups`.
+        labels: What `compare` was given as `groups`. If it was given none, each label gets
+            its scores, without intervals or tests.
         ids: What each segment is called.
         documents: What `compare` was given as `documents`.
         locale: The language that it opens in, en or zh. By default, the browser's.
@@ -66,11 +67,11 @@ def render_report(
 
 
 def report_page(comparison: Comparison, sources: Sources, locale: str | None = None) -> str:
-    """`sources` are those that were compared. Each is read once more."""
+    """The page, from the inputs that were compared. It reads each of them once more."""
     say, parts = Messages("report", "en" if locale is None else locale), _listed(comparison)
     overview = _overview(comparison, parts) | {"locale": locale}
     script = _IMPORT.sub("", "\n".join(map(_file, _modules("report.js"))))
-    page = _template().render(
+    page = _TEMPLATES.get_template("report.html").render(
         say=say,
         overview=overview,
         packed=_packed(overview),
@@ -83,7 +84,7 @@ def report_page(comparison: Comparison, sources: Sources, locale: str | None = N
 
 
 def _listed(comparison: Comparison) -> dict[Any, Comparison]:
-    """The mean and the whole, and then the largest sets in their own order."""
+    """The sets that the page has: (mean), (all), and then the largest in their own order."""
     parts = parts_of(comparison)
     summaries = [MEAN, ALL][: 1 if comparison.is_mean else 2] if comparison.groups else []
     sets = [name for name in parts if name not in summaries]
@@ -121,7 +122,10 @@ def _overview(comparison: Comparison, parts: Mapping[Any, Comparison]) -> dict[s
 def _details(
     comparison: Comparison, parts: Mapping[Any, Comparison], sources: Sources
 ) -> Iterator[dict[str, Any]]:
-    """One set at a time, since its tokens take far more memory than its text."""
+    """Each set's tests, breakdown and segments.
+
+    They come one set at a time, since its tokens take far more memory than its text.
+    """
     texts, reader = texts_by_set(comparison, sources), reader_for(metrics_of(comparison))
     sizes = {name: row_sizes(part, texts[name]) for name, part in parts.items() if name in texts}
     shares = shares_of(sizes)
@@ -132,9 +136,10 @@ def _details(
             continue
         text = texts[name]
         reading = Reading(text, reader) if text.outputs and text.references else None
+        labels = () if comparison.groups else text.about.get("labels", ())
         yield {
             "tests": tests,
-            "breakdown": reading and breakdown_of(part, reading, sizes[name]),
+            "breakdown": reading and breakdown_of(part, reading, sizes[name], labels),
             "segments": segments_of(part, text, reading, sizes[name], shares[name]),
         }
 
@@ -160,11 +165,3 @@ def _modules(name: str) -> dict[str, None]:
 @cache
 def _file(name: str) -> str:
     return files("parbleu.report").joinpath("templates", name).read_text(encoding="utf-8")
-
-
-@cache
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    return environment.from_string(_file("report.html"))

@@ -21,20 +21,30 @@ from parbleu.report.html_figures import is_scored
 from parbleu.report.html_inputs import outputs_of
 from parbleu.report.html_segments import as_many_as_fit
 from parbleu.report.html_tokens import Reading
+from parbleu.scoring.scoreboard import rows_by_label
 
 MAX_COUNTED_BYTES = 30_000_000  # of one set, for its words and lengths
 _LENGTH_BANDS = 6
+_MOST_LABELS = 40
 
 Runs = Mapping[str, Sequence[str]]  # each system's outputs
 
 
-def breakdown_of(part: Comparison, reading: Reading, sizes: Integers) -> dict[str, Any]:
+def breakdown_of(
+    part: Comparison, reading: Reading, sizes: Integers, labels: Sequence[Any]
+) -> dict[str, Any]:
+    """`labels` has one for each row, or is empty if they are to get no table."""
     return {
         "nrefs": reading.nrefs,
         "tokenizer": reading.tokenizer,
         "order": reading.order,
         "metrics": [
-            {"metric": label, "precisions": _precisions(one), "by_length": _by_length(one, reading)}
+            {
+                "metric": label,
+                "precisions": _precisions(one),
+                "by_length": _by_length(one, reading),
+                "by_label": _by_label(one, labels) if labels else None,
+            }
             for label, one in part.metrics.items()
         ],
         **_of_tokens(part, reading, sizes),
@@ -42,7 +52,7 @@ def breakdown_of(part: Comparison, reading: Reading, sizes: Integers) -> dict[st
 
 
 def _precisions(found: MetricComparison) -> dict[str, Any] | None:
-    """Each order's, and then the brevity penalty and the length ratio."""
+    """For BLEU: each order's precision, and then the brevity penalty and the length ratio."""
     if not isinstance(found.metric, BLEU):
         return None
     values = {}
@@ -56,7 +66,18 @@ def _precisions(found: MetricComparison) -> dict[str, Any] | None:
 
 def _by_length(found: MetricComparison, reading: Reading) -> dict[str, Any]:
     scored = np.flatnonzero(is_scored(found))
-    bands = length_bands(reading.lengths[scored], _LENGTH_BANDS)
+    return _by_band(found, scored, length_bands(reading.lengths[scored], _LENGTH_BANDS))
+
+
+def _by_label(found: MetricComparison, labels: Sequence[Any]) -> dict[str, Any]:
+    scored = np.flatnonzero(is_scored(found))
+    members = rows_by_label([str(labels[row]) for row in scored.tolist()])
+    largest = sorted(members.items(), key=lambda item: -len(item[1]))[:_MOST_LABELS]
+    return _by_band(found, scored, dict(largest)) | {"count": len(members)}
+
+
+def _by_band(found: MetricComparison, scored: Integers, bands: Mapping[str, Any]) -> dict[str, Any]:
+    """Each system's score on each band of rows. A band lists its rows as positions in `scored`."""
     values = {
         name: found.score_rows(
             np.array([counts[scored[rows]].sum(axis=0, dtype=np.int64) for rows in bands.values()])
@@ -68,7 +89,10 @@ def _by_length(found: MetricComparison, reading: Reading) -> dict[str, Any]:
 
 
 def _of_tokens(part: Comparison, reading: Reading, sizes: Integers) -> dict[str, Any]:
-    """Against each segment's first reference. Past the limit, on a random sample."""
+    """Word accuracy and differences in length, against each segment's first reference.
+
+    Past the limit on size, they are counted on a random sample.
+    """
     shuffled = np.random.default_rng(part.plan.seed).permutation(part.segments)
     sample = sorted(as_many_as_fit(shuffled, sizes, MAX_COUNTED_BYTES).tolist())
     cuts, outputs = reading.cuts(sample), outputs_of(part)

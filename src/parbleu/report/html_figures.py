@@ -73,7 +73,7 @@ def sign_of(found: MetricComparison) -> int:
 
 
 def is_scored(found: MetricComparison) -> NDArray[np.bool_]:
-    """For each row. Given scores may be missing, and their last count says where."""
+    """Whether each row has a score. Given scores may be missing: their last count is then 0."""
     counts = next(iter(found.counts.values()))
     is_given = isinstance(found.metric, GivenMetric)
     return counts[:, -1] > 0 if is_given else np.ones(len(counts), bool)
@@ -96,7 +96,7 @@ def _with_few_runs(found: MetricComparison) -> list[str]:
 
 
 def _ticks(found: MetricComparison) -> list[float]:
-    """About eight, at round numbers, around every interval and run."""
+    """About eight round numbers for the ranking's axis, which spans every interval and run."""
     ends = [
         end
         for one in found.systems.values()

@@ -42,7 +42,7 @@ class SetText(NamedTuple):
 
 
 def texts_by_set(comparison: Comparison, sources: Sources) -> dict[Any, SetText]:
-    """Under the names of `parts_of`. The mean has no text."""
+    """Each set's text, under the name that `parts_of` gives the set. The mean has no text."""
     if not isinstance(sources, Source):
         return {name: _text(comparison.groups[name], one) for name, one in sources.items()}
     whole = _text(comparison, sources)
@@ -64,7 +64,7 @@ def level_of(comparison: Comparison) -> str:
 
 
 def metrics_of(comparison: Comparison) -> list[Metric[Any]]:
-    """Those that read text. Every set has them."""
+    """The metrics that read text, as opposed to given scores. They are the same in every set."""
     first = next(iter(comparison.groups.values()), comparison)
     return [one.metric for one in first.metrics.values() if isinstance(one.metric, Metric)]
 

@@ -54,7 +54,7 @@ def as_many_as_fit(preferred: Integers, sizes: Integers, room: int) -> Integers:
 def segments_of(
     part: Comparison, text: SetText, reading: Reading | None, sizes: Integers, room: int
 ) -> dict[str, Any]:
-    """Past the limits, those that are most telling under the first metric."""
+    """The segments for the page. Past the limits, it keeps those where the systems differ most."""
     scores = {label: _sentence_scores(found) for label, found in part.metrics.items()}
     lengths = reading.lengths if reading else np.ones(part.segments, np.int64)
     label, first = next(iter(part.metrics.items()))
@@ -96,7 +96,7 @@ def _sentence_scores(found: MetricComparison) -> dict[str, Scores]:
 def _rounded(
     scores: Mapping[str, Scores], outputs: Sequence[str], rows: list[int], found: MetricComparison
 ) -> list[list[float | None]]:
-    """For each output. One that this metric leaves out has an empty list."""
+    """Each output's scores on these rows, or an empty list if this metric leaves it out."""
     decimals = 1 + found.extra_decimals
     return [
         [None if isnan(score) else round(score, decimals) for score in scores[name][rows].tolist()]

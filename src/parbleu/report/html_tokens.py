@@ -33,7 +33,7 @@ class Shown(NamedTuple):
 
 
 class Reading:
-    """Of a set that has hypotheses and references."""
+    """The tokens and reference lengths of a set that has hypotheses and references."""
 
     def __init__(self, text: SetText, reader: BLEU) -> None:
         columns = text.outputs.values()

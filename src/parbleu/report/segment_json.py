@@ -25,7 +25,7 @@ _MOST_REMEMBERED = 1 << 16
 
 
 class _Texts(dict[Any, str]):
-    """Writing a number takes longer than scoring a sentence, and the same few keep coming."""
+    """Remembers the text of each value: writing a number takes longer than scoring a sentence."""
 
     def __init__(self, write: Callable[[Any], str]) -> None:
         self._write = write

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from parbleu.report.comparison import shown_p
 from parbleu.report.explanation import html_parts
 from parbleu.report.messages import Messages
+from parbleu.report.templating import templates_of
 
 
 def _typeset(formula: str) -> Markup:
@@ -19,17 +19,11 @@ def _typeset(formula: str) -> Markup:
     return Markup(re.sub(r"\^\(?([\d./e-]+)\)?", r"<sup>\1</sup>", text))
 
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("parbleu.web"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+_TEMPLATES = templates_of("parbleu.web")
 _TEMPLATES.filters |= {
     "p": shown_p,
     "typeset": _typeset,
+    "weight": "{:.3g}".format,
     "score": "{:.2f}".format,
     "fraction": lambda score: f"{score / 100:.4f}",
     "signed": lambda number: f"{number:+.2f}".replace("-", "−"),

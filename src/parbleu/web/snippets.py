@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
-from parbleu.report.conventions import _flags
+from parbleu.report.conventions import flags_for
 
 _SPECIAL_IN_DOUBLE_QUOTES = re.compile('["$`\\\\!%“”„]')  # to sh, cmd or PowerShell
 
@@ -23,10 +23,9 @@ def command(hypothesis: str, references: Sequence[str], settings: dict[str, Any]
     """None for text that no command line can carry."""
     if re.search("[\0\ud800-\udfff]", "".join([hypothesis, *references])):
         return None
-    words = [f"-r {_quoted(text)}" for text in references]
-    if any(text.startswith("-") for text in references):
-        words = [f"--reference={_quoted(text)}" for text in references]
-    words += _flags(settings)
+    flag = "--reference=" if any(text.startswith("-") for text in references) else "-r "
+    words = [flag + _quoted(text) for text in references]
+    words += flags_for(settings)
     if hypothesis.startswith("-"):
         return " ".join(["parbleu explain", *words, "--", _quoted(hypothesis)])
     return " ".join(["parbleu explain", _quoted(hypothesis), *words])
@@ -40,7 +39,7 @@ def _quoted(text: str) -> str:
 
 
 def _spelled_out(character: str) -> str:
-    """A terminal would act on a pasted control character."""
+    """Control characters are escaped, since a terminal would act on them when they are pasted."""
     if character.isprintable():
         return "\\" + character if character in "\\'" else character
     return "\\n" if character == "\n" else "".join(f"\\x{byte:02x}" for byte in character.encode())

@@ -6,7 +6,7 @@ import { headingFor } from "./report-labels.js";
 import { figure, nameCell } from "./report-tables.js";
 import { counted, fixed, rowCount, say, sentences, shortened, signed } from "./report-words.js";
 
-const FULL_SHADE = 0.15; // this far from a column's median, as a share of it
+const FULL_SHADE = 0.15; // a cell is darkest when it is 15% from its column's median
 
 // `styled` takes a value, its column's values and the column's number, and adds to the cell.
 function tableOf(view, { rows, decimals }, head, styled) {
@@ -50,14 +50,17 @@ function precisions(view, data) {
 
 const sized = (text, size) => ({ text, more: [`n = ${counted(size)}`] });
 
-function byLength(view, data) {
-  const head = data.bands.map((band, n) => sized(band, data.sizes[n]));
+// Scores on parts of the set. `by` is "length" or "label".
+function scoresBy(by, view, data) {
+  const head = data.bands.map((band, n) => ({ ...sized(band, data.sizes[n]), isName: by === "label" }));
   const styled = shading(view.ranking.sign, 10 ** (2 - view.ranking.decimals));
-  return figure({
-    id: "by-length",
-    title: say("breakdown.by_length", { metric: view.metric }),
+  const table = figure({
+    id: `by-${by}`,
+    title: say(`breakdown.by_${by}`, { metric: view.metric }),
     ...tableOf(view, data, head, styled),
+    perPage: 8,
   });
+  return [table, data.count > head.length && note(say("breakdown.largest_labels", { count: head.length }))];
 }
 
 function bandName([least, most], written, between) {
@@ -115,7 +118,8 @@ export function drawBreakdown(view) {
     headingFor(say("breakdown.title"), view),
     notes && note(notes),
     own?.precisions && precisions(view, own.precisions),
-    own && byLength(view, own.by_length),
+    own && scoresBy("length", view, own.by_length),
+    own?.by_label && scoresBy("label", view, own.by_label),
     breakdown.by_frequency.bands.length > 0 && [
       byFrequency(view, breakdown.by_frequency),
       about(say("breakdown.about_frequency")),

@@ -31,7 +31,7 @@ export function nameOf(name) {
 
 export const note = (...content) => element("p", { className: "note" }, content);
 
-// What to do with the page, which paper has no use for.
+// A hint on using the page, which is left out in print.
 export const hint = (text) => element("span", { className: "hint" }, " ", text);
 
 export const badge = (side) => element("span", { className: `badge ${side}` }, side.toUpperCase());

@@ -39,7 +39,7 @@ export function backToListTop() {
   if (topOf(byId("search")) < topOf(document.querySelector("nav")) + 100) byId("segments").scrollIntoView();
 }
 
-// The bars and a table's names lie over the page, and the browser takes what they hide for visible.
+// The sticky bars and name columns can cover the focused cell without the browser noticing.
 function uncover({ target }) {
   if (!target.matches(":focus-visible") || target.closest(STICKY) || target.matches("section")) return;
   const box = target.closest(".scrolls");

@@ -185,6 +185,10 @@ JOURNEYS = {
     ),
     "subwords": (*texts(PIECES + "closed today", PIECES + "ended early"), "合并子词", "39.76"),
     "join": (*texts(*KEYED, "jsonl"), "按此列配对：qid", "55.84"),
+    "shared column": (
+        *texts(f"mr,ref\nx,{R1}\nx,{R1}\ny,{R2}\n", f"MR,hyp\nx,{H1}\ny,{H2}\n", "csv"),
+        *("按此列配对：mr", "55.84"),
+    ),
     "position": (*texts(*SHIFTED, "csv"), "按位置配对", "55.84"),
     "references": (*texts(f"{R1}\t{R1}\n{R2}\t{R2}\n", H), "每行参考译文数：2", "55.84"),
     "line ids": (*texts(f"u1 {R1}\nu2 {R2}\n", f"u2 {H2}\nu1 {H1}\n"), "每行以编号开头", "55.84"),
@@ -263,10 +267,21 @@ def test_dropping_files_and_both_downloads(visit):
     assert "fluent.txt" in download.value.path().read_text(encoding="utf-8")
 
 
+def test_the_downloads_stay_in_view_under_long_results(visit):
+    page = visit("#files", viewport={"width": 1200, "height": 600})
+    add(add(page, "reference", REFERENCE), "system", *SYSTEMS)
+    page.check("[name=ter]")
+    assert settled(page).evaluate("results.scrollHeight > results.clientHeight")
+    card, button = (page.locator(one).bounding_box() for one in ("#results", "#table"))
+    assert button["y"] + button["height"] < card["y"] + card["height"]
+
+
 @pytest.mark.parametrize("locale", ["en", "zh"])
 def test_a_phone_needs_no_sideways_scrolling(visit, locale):
     page = visit("", locale, viewport={"width": 340, "height": 640}, color_scheme="dark")
     fits = "document.documentElement.scrollWidth <= document.documentElement.clientWidth"
+    press(page, "2/7")  # whose result is below the screen's edge
+    assert page.locator("#running-score").evaluate("it => getComputedStyle(it).clipPath") == "none"
     page.fill("#hypothesis", "the cat " + "x" * 200)
     assert settled(page).evaluate(fits)
     page.click("[href='#files']")

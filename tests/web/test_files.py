@@ -38,11 +38,15 @@ def test_scores_and_the_comparison(client, run):
 
 def test_groups(client):
     labels = ROOT / "examples" / "domains.txt"
-    answer = ask(client, "scores", *EXAMPLES[:2], upload("d.txt", labels.read_bytes(), label=[""]))
-    _, group, size, score = table(answer["scores"], "groups")[0]
-    rows = [n for n, label in enumerate(lines(labels)) if label == group]
-    ours, theirs = ([lines(path)[n] for n in rows] for path in (SYSTEMS[0], REFERENCE))
-    assert (size, score) == (str(len(rows)), f"{sacrebleu.corpus_bleu(ours, [theirs]).score:.2f}")
+    files = *EXAMPLES, upload("d.txt", labels.read_bytes(), label=[""])
+    groups = table(ask(client, "scores", *files, chrf="yes")["scores"], "groups")
+    assert [row[0] for row in groups] == list(dict.fromkeys(lines(labels)))
+    for group, size, *scores in groups:
+        rows = [n for n, label in enumerate(lines(labels)) if label == group]
+        theirs, *outputs = ([lines(path)[n] for n in rows] for path in (REFERENCE, *SYSTEMS))
+        peers = sacrebleu.corpus_bleu, sacrebleu.corpus_chrf
+        assert size == str(len(rows))
+        assert scores == [f"{peer(one, [theirs]).score:.2f}" for one in outputs for peer in peers]
 
 
 def test_long_work_reports_its_progress(client):

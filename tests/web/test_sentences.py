@@ -48,10 +48,10 @@ def test_both_scales_for_each_order(ask):
     answer = ask(*CAT)
     assert (shown(answer, "score"), shown(answer, "fraction")) == ("37.99", "0.3799")
     assert table(answer["html"], "orders") == [
-        ["BLEU-1", "5/6", "83.33 0.8333", "83.33 0.8333"],
-        ["BLEU-2", "3/5", "60.00 0.6000", "70.71 0.7071"],
-        ["BLEU-3", "1/4", "25.00 0.2500", "50.00 0.5000"],
-        ["BLEU-4", "0/3", "0.00 0.0000", "37.99 0.3799"],
+        ["BLEU-1", "p1 = 5/6", "83.33 0.8333", "83.33 0.8333"],
+        ["BLEU-2", "p2 = 3/5", "60.00 0.6000", "70.71 0.7071"],
+        ["BLEU-3", "p3 = 1/4", "25.00 0.2500", "50.00 0.5000"],
+        ["BLEU-4", "p4 = 0/3", "0.00 0.0000", "37.99 0.3799"],
     ]
     assert "(1/4)<sup>1/4</sup> × (0.5/3)<sup>1/4</sup></p>" in answer["html"]
     assert "though the formula uses 0.5/3" in shown(answer, "result")
@@ -59,9 +59,11 @@ def test_both_scales_for_each_order(ask):
 
 def test_the_textbook_examples(ask):
     clipping = example(ask, "clipping")
-    assert (table(clipping["html"], "orders")[0][1], clipping["score"]) == ("2/7", "28.57")
+    assert (table(clipping["html"], "orders")[0][1], clipping["score"]) == ("p1 = 2/7", "28.57")
+    assert "BLEU, weights 1, 0, 0, 0" in shown(clipping, "result")
     precisions = example(ask, "precisions")
-    assert [row[1] for row in table(precisions["html"], "orders")] == ["5/6", "3/5", "1/4", "0/3"]
+    fractions = [row[1].split()[-1] for row in table(precisions["html"], "orders")]
+    assert fractions == ["5/6", "3/5", "1/4", "0/3"]
     assert precisions["score"] == "0.00"
     steps = shown(example(ask, "brevity"), "steps")
     assert "r = 12 (of the references' 12, 15, 17" in steps

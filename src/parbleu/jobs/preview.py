@@ -18,8 +18,9 @@ from parbleu.readers.inputs import Inputs
 from parbleu.readers.specs import ReadOptions
 from parbleu.readers.table import Table
 
-# Readers look for columns if one is named, and go without a header if only numbers are.
+# How to read a file: as the command would by itself, or as columns with or without a header.
 Arrangement = Literal["", "header", "numbered"]
+# A made-up column that has that effect: a name makes the reader expect a header, and a number not.
 _STAND_INS = {"": "", "header": "_", "numbered": "1"}
 _ROWS = 3
 
@@ -30,7 +31,7 @@ class Preview(NamedTuple):
     names: list[str]
     columns: list[str]  # each as FILE:COLUMN would name it
     cells: list[list[Any]]  # by column
-    usual: dict[Role, list[int]]  # what is taken if no column is named
+    usual: dict[Role, list[int]]  # the columns that are taken if none is named
 
 
 def input_spec(path: str, sheet: str = "", column: str = "") -> str:
@@ -39,7 +40,7 @@ def input_spec(path: str, sheet: str = "", column: str = "") -> str:
 
 
 def sheets_of(path: str) -> list[str]:
-    """Those with anything in them. A damaged workbook has none, and `preview` says why."""
+    """The sheets that are not empty. A damaged workbook has none, and `preview` says why."""
     if not is_workbook(path):
         return []
     calamine = require("python_calamine", extra="tables")

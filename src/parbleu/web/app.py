@@ -71,9 +71,10 @@ def _page() -> str:
         "messages": {locale: Messages("calculator", locale).under("page") for locale in LOCALES},
         "tags": LOCALES,
         "examples": EXAMPLES,
+        "roles": files.ROLES,
         "limits": {"megabytes": MAX_MEGABYTES, "files": MAX_FILES},
     }
-    lists = {"encodings": files.ENCODINGS, "roles": files.ROLES, "layouts": files.LAYOUTS}
+    lists = {"encodings": files.ENCODINGS, "layouts": files.LAYOUTS}
     return rendered(
         "page.html", "en", data=data, version=__version__, options=settings.OPTIONS, **lists
     )
@@ -84,7 +85,11 @@ def _explanation_style() -> Response:
 
 
 def _report_opener() -> tuple[str, dict[str, str]]:
-    """A page that the calculator holds in memory inherits the policy of the one that opens it."""
+    """A blank page that goes on to the report, which the calculator's tab holds as a blob.
+
+    A blob inherits the security policy of the page that opens it, and the calculator's own
+    policy would block the report's script.
+    """
     page = '<!doctype html><title>parbleu</title><script src="/static/open.js"></script>'
     return page, {"Content-Security-Policy": _FOR_REPORTS}
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 from werkzeug.exceptions import BadRequest
@@ -14,6 +14,7 @@ from parbleu.jobs.preview import Arrangement, preview, sheets_of
 from parbleu.jobs.request import Files, Request
 from parbleu.jobs.score import score, score_segments
 from parbleu.readers.cells import Role
+from parbleu.scoring.scoreboard import Scored
 from parbleu.web.pages import rendered
 from parbleu.web.rewording import PageError
 from parbleu.web.settings import Choices, chosen, metrics_for
@@ -57,9 +58,8 @@ def show_scores(choices: Choices, events: Events) -> None:
     request = _request(choices, events.uploads)
     scored = score(request, events.listener("scoring"))
     overall = [row for row in scored if row.is_overall]
-    groups = [row for row in scored if not row.is_overall]
     html = rendered(
-        "scores.html", events.locale, rows=overall, groups=groups, most=_MOST_ROWS_SHOWN
+        "scores.html", events.locale, rows=overall, groups=_by_group(scored), most=_MOST_ROWS_SHOWN
     )
     events.send(scores=html)
     if len(overall) > 1:
@@ -87,6 +87,15 @@ JOBS: dict[str, Callable[[Choices, Events], None]] = {
     "report": make_report,
     "table": make_table,
 }
+
+
+def _by_group(scored: Sequence[Scored]) -> list[list[Scored]]:
+    """For each group, every system's scores."""
+    groups: dict[Any, list[Scored]] = {}
+    for row in scored:
+        if not row.is_overall:
+            groups.setdefault(row.group, []).append(row)
+    return list(groups.values())
 
 
 def _request(choices: Choices, uploads: Uploads) -> Request:

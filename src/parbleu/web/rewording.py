@@ -1,7 +1,9 @@
 """Errors and notices in the page's language, and in terms of its controls.
 
 The layers below speak English, and name flags. The catalogue has each such message as `said`,
-beside the page's words for it, and a test provokes every one.
+beside the page's words for it, and a test provokes every one. A `said` is a pattern: `{name}`
+matches any text, unless the catalogue has a section of that name. Then it matches one of that
+section's phrases, which is reworded in turn.
 """
 
 from __future__ import annotations
@@ -18,7 +20,7 @@ from parbleu.report.messages import Messages, entries
 AREAS = ("reading", "notices")
 _OF_THE_COMMAND = re.compile(r"(?<![\w-])--?[a-z]|\w=|:COLUMN")
 
-Offer = dict[str, str | None]  # controls, each with its new value, or None to go to it
+Offer = dict[str, str | None]  # a button: each control's new value, or None to move the focus to it
 
 
 class PageError(InputError):

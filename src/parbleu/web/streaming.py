@@ -39,13 +39,13 @@ class Events:
         self._queue.put(json.dumps(event).encode() + b"\n")
 
     def send_file(self, name: str, content: bytes) -> None:
-        """The last event."""
+        """This must be the job's last event."""
         self._has_sent_a_file = True
         self.send(download=name)
         self._queue.put(content)
 
     def listener(self, stage: str, after: str = "") -> Listener:
-        """`after` is the stage that follows the reading, and cannot tell how far it is."""
+        """Reports progress as `stage`. Once all is read it reports `after`, with no fraction."""
 
         def progress(_: str, fraction: float | None) -> None:
             is_read = after and fraction == 1

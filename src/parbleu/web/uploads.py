@@ -69,7 +69,7 @@ class Uploads:
 
 
 def _harmless(name: str) -> str:
-    """Its end is kept, since that gives the format."""
+    """A name that is safe as a file's. A long one keeps its end, since that gives the format."""
     end = name.encode(errors="replace")[-_NAME_BYTES:].decode(errors="ignore")
     return _NOT_IN_NAMES.sub("_", end) or "_"
 

@@ -19,7 +19,7 @@ _TEXT_WIDTH = 50
 
 
 def segment_workbook(scores: SegmentScores, locale: str, folder: str, listener: Listener) -> bytes:
-    """`scores` has its text. `folder` takes the library's drafts."""
+    """`scores` must come with their text. XlsxWriter keeps its temporary files in `folder`."""
     say, content = Messages("calculator", locale), io.BytesIO()
     header, numbers = _header(scores, say), len(scores.columns)
     segments = sum(1 for _ in _text_of(scores))

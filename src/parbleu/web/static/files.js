@@ -5,6 +5,7 @@ import { Upload } from "./upload.js";
 import { byId, data, element, say } from "./words.js";
 
 const PAUSE_MS = 150; // for more files, or more typing
+const MOST_KEYS_OFFERED = 3;
 const RESULTS = ["scores", "downloads", "comparison"];
 const FRESH = { hidden: false, inert: false };
 const view = byId("files-view");
@@ -31,12 +32,12 @@ export function start() {
 }
 
 export function refresh() {
-  for (const upload of uploads) if (upload.error) upload.read(); // for its words
+  for (const upload of uploads) if (upload.error) upload.read(); // to get the error in the new language
   for (const role of ["reference", "system"]) zoneOf(role).lastElementChild.replaceChildren();
   update();
 }
 
-/** In place of any files, the text and settings of the Sentences view. */
+/** Replaces the files and settings with the text and settings of the Sentences view. */
 export async function useLines([hypothesis, ...references], choices) {
   uploads.forEach(remove);
   settings.reset();
@@ -110,7 +111,7 @@ function remove(upload) {
   update();
 }
 
-/** How the last files paired says nothing of the next, and could hide a fault in them. */
+/** A way of pairing that suited the last files could hide a fault in the next ones. */
 function forgetPairing() {
   for (const control of byId("pairing").querySelectorAll("input")) setValue(control, "");
 }
@@ -198,13 +199,23 @@ function showProgress({ stage, fraction }) {
   else bar.removeAttribute("value");
 }
 
-/** Beside the file that it names, if it names one. */
+/** Shows an error or a notice, beside the file that it names if there is one. */
 function tell(event) {
   const upload = uploads[event.file];
   const place = upload?.remarks ?? general;
   if ([...place.querySelectorAll("p")].some((said) => said.textContent === event.text)) return;
-  place.append(remark(event, (name) => upload?.control(name) ?? settings.elements[name]));
+  const offers = event.offers?.flatMap(withSharedColumns);
+  place.append(remark({ ...event, offers }, (name) => upload?.control(name) ?? settings.elements[name]));
   if (upload && event.kind === "error") pointTo(upload);
+}
+
+/** An offer to join by some column comes after one for each column that the tables share. */
+function withSharedColumns(offer) {
+  if (offer.key !== null) return [offer];
+  const [first = [], ...others] = uploads.filter((one) => one.preview.names.length > 1).map((one) => one.spareColumns);
+  const has = (name) => (columns) => columns.some((one) => one.toLowerCase() === name.toLowerCase());
+  const shared = first.filter((name) => others.length && others.every(has(name)) && name !== settings.elements.key.value);
+  return [...shared.slice(0, MOST_KEYS_OFFERED).map((key) => ({ key })), offer];
 }
 
 function pointTo(upload) {

@@ -72,7 +72,7 @@ function aboutLines() {
   return [{ kind: "notice", text: say("page.several_lines", { count }), actions }];
 }
 
-/** It stays while the reader tries what it suggests. */
+/** An example's lesson stays until its references are changed, so that the reader can try it out. */
 function showLesson() {
   const name = view.querySelector("[data-example][aria-pressed=true]")?.dataset.example;
   const isKept = name && JSON.stringify(texts().slice(1)) === JSON.stringify(data.examples[name][0].slice(1));

@@ -1,15 +1,13 @@
 // One file of the Files view: its preview, and the choices of encoding, sheet and columns.
 import { run } from "./jobs.js";
 import { remark } from "./remarks.js";
-import { element, fromTemplate, say } from "./words.js";
-
-const ROLES = ["reference", "system", "source", "label"];
+import { data, element, fromTemplate, say } from "./words.js";
 
 export class Upload {
   #reading;
   #isChosen = false; // whether the user has set its columns
 
-  /** `zone` is the role that it was dropped as. `onChange` hears when it may score otherwise. */
+  /** `zone` is the role that it was dropped as. `onChange` is called when the scores may change. */
   constructor(file, zone, onChange) {
     Object.assign(this, { file, zone, onChange, preview: null, isRead: false });
     this.root = fromTemplate("upload");
@@ -50,7 +48,7 @@ export class Upload {
     this.#reading?.abort();
   }
 
-  /** The reader's own choice of columns, unless the user has made one. */
+  /** Marks the columns that the command would take, unless the user has chosen. */
   suggest(mayHold) {
     if (!this.preview || this.#isChosen) return;
     const { usual, names } = this.preview;
@@ -68,12 +66,17 @@ export class Upload {
   describe() {
     const { sheet, layout, usual, columns } = this.preview;
     const described = { sheet, encoding: this.control("encoding").value };
-    for (const role of ROLES) {
+    for (const role of data.roles) {
       const taken = this.roles.flatMap((select, column) => (select.value === role ? [column] : []));
       const isUsual = taken.length && !layout && String(taken) === String(usual[role]);
       described[role] = isUsual ? [""] : taken.map((column) => columns[column]);
     }
     return described;
+  }
+
+  /** The names of the columns that are not scored. One of them may hold ids. */
+  get spareColumns() {
+    return this.preview.names.filter((name, column) => name && !["reference", "system"].includes(this.roles[column].value));
   }
 
   holds(role) {
@@ -83,7 +86,7 @@ export class Upload {
   /** Brings its words up to date, and leaves only what is wrong with the file itself. */
   refresh() {
     const { names = [], cells = [] } = this.preview ?? {};
-    const held = ROLES.filter((role) => this.holds(role)).map((role) => say(`page.role.${role}`));
+    const held = data.roles.filter((role) => this.holds(role)).map((role) => say(`page.role.${role}`));
     const opening = names.length === 1 ? [cells[0][0]] : [];
     const summary = [...(this.holds(this.zone) && opening.length ? [] : held), ...opening];
     this.root.querySelector("summary .hint").textContent = summary.join(" · ");

@@ -161,6 +161,7 @@ CASES = {
     ),
     "few_documents": case(both("a.xml", documents(2))),
     "one_document": case(both("a.xml", documents(1))),
+    "group_named_mean": case(ref(), *systems(2), upload("g.txt", "(mean)\nb\n", label=[""])),
     "too_many_pairs": case(ref(), *systems(65)),
     "too_many_groups": case(
         both("a.csv", "n,ref,hyp\n" + "".join(f"{n},a,a\n" for n in range(10_001)), label=["n"]),
@@ -254,6 +255,12 @@ def test_an_offer_has_the_values_of_its_message(provoked):
     assert offers("other_order, quoted") == [{"key": "my id"}, {"by_position": "yes"}]
     assert offers("shifted_ids")[0] == {"key": "id", "partial": "yes"}
     assert offers("tabs_in_references")[0] == {"num_refs": "2"}
+
+
+def test_a_list_of_references_is_in_chinese_too(client):
+    references = [ref("猫坐在垫子上\n" * 2, name) for name in ("a.txt", "b.txt", "c.txt")]
+    found = ask(client, "scores", *references, hyp("猫\n" * 2), tokenize="13a", locale="zh")
+    assert any("a.txt 或 b.txt 或 c.txt" in one["text"] for one in found["remarks"])
 
 
 def test_a_new_message_is_shown_without_its_flags():

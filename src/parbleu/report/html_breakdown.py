@@ -21,7 +21,7 @@ from parbleu.report.html_figures import is_scored
 from parbleu.report.html_inputs import outputs_of
 from parbleu.report.html_segments import as_many_as_fit
 from parbleu.report.html_tokens import Reading
-from parbleu.scoring.scoreboard import rows_by_label
+from parbleu.segments.chunks import rows_by_label
 
 MAX_COUNTED_BYTES = 30_000_000  # of one set, for its words and lengths
 _LENGTH_BANDS = 6

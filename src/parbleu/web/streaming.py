@@ -14,6 +14,7 @@ from werkzeug.exceptions import HTTPException
 
 from parbleu.errors import InputError, MissingExtraError
 from parbleu.jobs.request import Listener
+from parbleu.report.messages import Messages
 from parbleu.web.rewording import PageError, remark_on
 from parbleu.web.uploads import Uploads
 
@@ -59,8 +60,15 @@ class Events:
         remark = remark_on(cause if isinstance(cause, PageError) else said, self.locale)
         if remark.text and said not in self._said and not self._is_abandoned:
             self._said.add(said)
-            file = self.uploads.named_in(said)
-            self.send(kind=kind, text=remark.text, offers=remark.offers, file=file)
+            text, file = self._with_or_translated(remark.text), self.uploads.named_in(said)
+            self.send(kind=kind, text=text, offers=remark.offers, file=file)
+
+    def _with_or_translated(self, text: str) -> str:
+        """A notice about the references names them all: "a.txt or b.txt"."""
+        word = Messages("calculator", self.locale)("page.or")
+        for name in self.uploads.names:
+            text = text.replace(f" or {name}", f" {word} {name}")
+        return text
 
     def respond(self, job: Callable[[Events], None]) -> Response:
         threading.Thread(target=self._work, args=[job], daemon=True).start()

@@ -32,6 +32,10 @@ class Uploads:
         self.folder = tempfile.mkdtemp(dir=parent)
         self.paths: list[str] = []
 
+    @property
+    def names(self) -> list[str]:
+        return list(map(os.path.basename, self.paths))
+
     def save(self, files: Sequence[FileStorage]) -> None:
         for file in files:
             name = _harmless(file.filename or "")
@@ -59,7 +63,7 @@ class Uploads:
 
     def named_in(self, message: str) -> int | None:
         """The file that a message names first."""
-        names = list(map(os.path.basename, self.paths))
+        names = self.names
         longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         match = re.search(rf"(?<!\S)({longest_first})(?=[ :,]|\.?$)", message) if names else None
         return names.index(match[1]) if match else None

@@ -56,7 +56,7 @@ function scoresBy(by, view, data) {
   const styled = shading(view.ranking.sign, 10 ** (2 - view.ranking.decimals));
   const table = figure({
     id: `by-${by}`,
-    title: say(`breakdown.by_${by}`, { metric: view.metric }),
+    title: say(by === "label" ? "breakdown.by_label" : "breakdown.by_length", { metric: view.metric }),
     ...tableOf(view, data, head, styled),
     perPage: 8,
   });

@@ -9,7 +9,7 @@ demo: $(VENV)/installed
 	$(BIN)/parbleu score examples/reference.txt -i examples/systems/*.txt -m bleu chrf ter
 
 serve: $(VENV)/installed $(VENV)/with-web
-	$(BIN)/parbleu serve $(ARGS)
+	$(BIN)/parbleu serve $(ARGS) || [ $$? -eq 130 ]  # Ctrl-C is the way to stop it
 
 test: $(VENV)/installed $(VENV)/with-test
 	$(BIN)/python -m pytest

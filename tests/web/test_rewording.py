@@ -62,6 +62,8 @@ CASES = {
     "empty": case(both("a.csv", "")),
     "nothing_to_score": case(ref(""), hyp("")),
     "one_is_empty": case(ref(), hyp("")),
+    "header_as_text": case(ref(f"reference\n{R}"), hyp(f"hypothesis\n{H}")),
+    "saved_as_values": case(ref(R * 5), hyp(f"{[H1]}\n{[H2]}\n" * 5)),
     "packed": case(ref(b"PK\3\4", "a.zip"), hyp()),
     "unread": case(ref(b"%PDF-", "a.pdf"), hyp()),
     "missing_extra": case(ref(PO.format("a", R1), "a.po"), hyp()),

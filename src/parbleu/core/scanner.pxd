@@ -31,3 +31,4 @@ cdef class Scanner:
     cdef int _make_room(self, Py_ssize_t length) except -1 nogil
     cdef int _learn(self, Span span, Py_ssize_t start) except -1 nogil
     cdef int _split_again(self, Span span) except -1 nogil
+    cdef int _split_prepared(self, Span span, bint normalizes) except -1 nogil

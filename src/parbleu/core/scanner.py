@@ -179,6 +179,10 @@ class Scanner:
         if not self.seen & layout.RARE and self.patcher.patch(span, cast(Alphabet, self.alphabet)):
             self.tokens.notes |= self.patcher.notes
             return self._split(self.patcher.patched) if self.patcher.changes else 0
+        return self._split_prepared(span, normalizes)
+
+    def _split_prepared(self, span: Span, normalizes: cython.bint) -> cython.int:
+        """Kept apart, since a function with Python variables takes the GIL whenever it returns."""
         self.prepared += 1
         with cython.gil:
             text = PyUnicode_FromKindAndData(span.form, span.data, span.length)

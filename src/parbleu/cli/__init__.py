@@ -63,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     output.use_utf8()
     try:
         arguments = _parse(argv)
-        _bound_library_threads(vars(arguments).get("threads"))
+        _set_up_libraries(vars(arguments).get("threads"))
         notify = output.notifier(arguments.quiet)
         with warnings.catch_warnings():
             warnings.simplefilter("default", InputWarning)
@@ -85,15 +85,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _bound_library_threads(wanted: int | None) -> None:
+def _set_up_libraries(threads: int | None) -> None:
     """NumPy and Arrow read these when they are imported, and know nothing of a CPU quota."""
     from parbleu.counting.threads import usable_cores
 
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        if wanted:
-            os.environ[name] = str(wanted)
+        if threads:
+            os.environ[name] = str(threads)
     os.environ.setdefault("OMP_NUM_THREADS", str(usable_cores()))
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or idle threads spin on our cores
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own holds 20 to 45 MB more
 
 
 def _command_to_run(argv: Sequence[str]) -> Sequence[str]:

@@ -4,6 +4,7 @@ The inputs are model-written. Each right value is sacreBLEU's on the clean text.
 """
 
 import json
+import random
 import warnings
 
 import jieba
@@ -16,6 +17,7 @@ from support import A, Z, write
 import parbleu
 from parbleu import BLEU, CHRF, NIST, TER, InputError, InputWarning, RunningTotal
 from parbleu.integrations import Reward
+from parbleu.segments import control
 from parbleu.segments.cleaning import cleaned
 from parbleu.segments.rows import corpus_rows
 
@@ -371,3 +373,28 @@ def test_only_a_named_dictionary_changes_jiebas_words(tmp_path, monkeypatch):
         BLEU.from_signature(signature)
     with pytest.raises(InputError, match="Cannot read the jieba dictionary"):
         BLEU(tokenize=f"{named}.missing")
+
+
+def test_the_short_cut_for_end_tokens_changes_nothing(monkeypatch):
+    rng = random.Random(5)
+    heads = "", "", "<s>", "<pad>", "<start_of_turn>", "<|user|>", "<answer>", "<think>", "<2de>"
+    words = "we", "ate", " ", " ", "\n", "model", "assistant", "user", "en_XX", "[SEP]", "endseq"
+    tails = "</s>", "<pad>", " ", "<|im_end|>", "<|/think|>", "</answer>", "<b>", " en_XX", "."
+
+    def text():
+        inner = rng.choices(words, k=rng.randint(0, 4))
+        return "".join([rng.choice(heads), *inner, *rng.choices(tails, k=rng.randint(0, 2))])
+
+    rows = corpus_rows([text() for _ in range(20_000)], [text() for _ in range(20_000)])
+    assert sum(map(bool, map(control.between_control_tokens, rows.hypotheses))) > 1000
+    quick, found = cleaned(rows, range(rows.size), "auto")
+    monkeypatch.setattr(control, "between_control_tokens", lambda text: None)
+    slow, expected = cleaned(rows, range(rows.size), "auto")
+    assert (quick.hypotheses, quick.references) == (slow.hypotheses, slow.references)
+    assert found == expected
+
+
+def test_a_sentence_that_was_cut_off_in_mid_word_is_scored():
+    output = "the red boat left the po@@"
+    expected = sacrebleu.sentence_bleu(output, [A]).score
+    assert parbleu.sentence_bleu(output, A).score == pytest.approx(expected)

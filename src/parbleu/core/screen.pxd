@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 
 from parbleu.core.layout cimport Character, Clue, Span
 from parbleu.core.memory cimport Buffer
@@ -8,6 +8,7 @@ from parbleu.core.memory cimport Buffer
 cdef class Screen:
     cdef Clue clues[64]
     cdef uint64_t clues_of[256]  # by the low byte of their pivot, a bit for each clue
+    cdef uint32_t pivot_with[256]  # the pivot that has each low byte
     cdef uint64_t at_edge[4][256]  # the same by the first, second, last and last but one character
     cdef Buffer verdict_memory
     cdef Py_ssize_t verdicts_kept

@@ -46,13 +46,17 @@ class Screen:
     def __init__(
         self, clues: Sequence[tuple[str, int]], pivots: str, judge: Callable[[int, int], int]
     ) -> None:
-        if len(clues) > 63:
-            raise ValueError("There are too many clues.")
+        if len(clues) > 63 or len({ord(pivot) & 255 for pivot in pivots}) < len(pivots):
+            raise ValueError("There are too many clues, or two pivots share a low byte.")
+        self.pivot_with: uint32_t[256]
+        for pivot in pivots:
+            self.pivot_with[ord(pivot) & 255] = ord(pivot)
         self.clues: Clue[64]
         self.clues_of: uint64_t[256]
         self.at_edge: Any
         for number, (pattern, note) in enumerate(clues):
-            clue: pointer[Clue] = self.clues + cast(cython.int, number)
+            bit: uint64_t = 1 << number
+            clue: pointer[Clue] = self.clues + _place_of(bit)
             text = pattern.removeprefix("^").removesuffix("$")
             clue.opens, clue.ends = pattern.startswith("^"), pattern.endswith("$")
             places = [at for at, character in enumerate(text) if character in pivots]
@@ -64,7 +68,6 @@ class Screen:
                 clue.lowest[at], clue.highest[at] = map(
                     ord, _WILDCARDS.get(character, character * 2)
                 )
-            bit: uint64_t = 1 << number
             self.clues_of[clue.lowest[clue.pivot] & 255] |= bit
             if not places:
                 self._expect_at_edge(text if clue.opens else text[::-1], clue.ends, bit)
@@ -117,7 +120,9 @@ class Screen:
         span = Span(data=PyUnicode_DATA(text), length=len(text), form=PyUnicode_KIND(text))
         notes: cython.int = 0
         for at in range(span.length):
-            notes |= self._notes_at(span, at, 0, span.length)
+            code = _code_at(span, at)
+            if code == self.pivot_with[code & 255] or at == 0 or at == span.length - 1:
+                notes |= self._notes_at(span, at, 0, span.length)
         return notes
 
     def _notes_at(
@@ -125,16 +130,12 @@ class Screen:
     ) -> cython.int:
         notes: cython.int = 0
         candidates: uint64_t = self.clues_of[_code_at(span, at) & 255]
-        clue: pointer[Clue] = self.clues
         while candidates:
-            if not candidates & 255:
-                candidates >>= 8
-                clue += 8
-                continue
-            if candidates & 1 and _holds(clue, span, at - clue.pivot, start, stop):
+            others = candidates & (candidates - 1)
+            clue = self.clues + _place_of(candidates ^ others)
+            if _holds(clue, span, at - clue.pivot, start, stop):
                 notes |= clue.note
-            candidates >>= 1
-            clue += 1
+            candidates = others
         return notes
 
     def verdict(self, hypothesis: cython.int, references: cython.int) -> cython.int:
@@ -155,6 +156,15 @@ class Screen:
                 slots[slot] = key << layout.VERDICT_BITS | verdict
                 self.verdicts_kept += 1
         return verdict
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _place_of(bit: uint64_t) -> cython.int:
+    """A different number from 0 to 63 for each of the 64 bits."""
+    de_bruijn_sequence: uint64_t = 0x03F79D71B4CB0A89
+    return bit * de_bruijn_sequence >> 58
 
 
 @cython.cfunc

@@ -64,7 +64,7 @@ def _clean_text(
 def _answer(
     text: str, clues: int, side: int, kept: str | None, strip: Strip, remarks: Remarks
 ) -> str:
-    shorter, cause = control.without_control_tokens(text, kept) if clues & TAGS else (text, None)
+    shorter, cause = _without_tags(text, kept) if clues & TAGS else (text, None)
     if side != HYPOTHESES and not shorter:  # a reference that is only a tag means it
         return text
     if strip == "yes":
@@ -72,6 +72,14 @@ def _answer(
     if cause:
         remarks.add((cause, side))
     return shorter
+
+
+def _without_tags(text: str, kept: str | None) -> tuple[str, str | None]:
+    """With a short cut for an end token and its like, which may be in every row."""
+    inner = not (kept and "<" in kept) and control.between_control_tokens(text)
+    if inner and not SCREEN.clues_in(inner) & TAGS:
+        return inner, "control"
+    return control.without_control_tokens(text, kept)
 
 
 def _clean_words(

@@ -4,6 +4,7 @@ Each function takes `kept`, the row's references. A tag that they have inside th
 """
 
 import re
+from functools import lru_cache
 
 _NAMES = r"""s /s pad bos eos sos go start end startseq endseq sos/eos sep cls eod eop sop eot eoa
 eom eoh (?:start|begin|beginning|end)_of_\w{1,20} (?:role|im)?_end end_message [be]os_token
@@ -14,6 +15,7 @@ _TOKEN = (
     r"|\[(?:CLS|SEP|PAD|[BES]OS|EOT|START|END|gMASK|/?INST|END FINAL RESPONSE|unused\d+)\]|\[e~\["
 )
 _LONGEST_TOKEN = 70
+_LONGEST_ENDS = 2000  # characters of control tokens that are worth remembering
 
 # A chat template names who speaks. The name stays behind when special tokens are skipped.
 _TURN = r"<\|?(?:\w*start\w*|turn|begin|seed:bos|im_user|im_assistant)\|?>"
@@ -107,6 +109,28 @@ def without_control_tokens(text: str, kept: str | None) -> tuple[str, str | None
     if cause is None and stop == len(text):
         return text, None
     return text[start:stop].strip(), cause or "control"
+
+
+def between_control_tokens(text: str) -> str | None:
+    """What lies between them, if they are all the tags that the text has, as in `<s> Hi</s>`."""
+    start = text.find(">") + 1 if text.startswith("<") else 0
+    inner, mark, tail = text[start:].partition("<")
+    may_be_a_chat = "\n" in inner and (start or inner[-1].isspace())
+    if may_be_a_chat or start + len(tail) > _LONGEST_ENDS:
+        return None
+    if not _always_go(text[:start], mark + tail):
+        return None
+    return inner.strip()
+
+
+@lru_cache(maxsize=1024)
+def _always_go(head: str, tail: str) -> bool:
+    """A model repeats the same few ends, so each pair is judged once, around a stand-in."""
+    if not re.fullmatch(r"(?:<[^<>]+>|\s)*", tail):
+        return False
+    stand_in = "model"  # which a token that opens a turn would take with it
+    is_plain = without_control_tokens(head + stand_in + tail, "") == (stand_in, "control")
+    return is_plain and not _PROMPT_OPENED.search(tail)
 
 
 def _start_of_answer(text: str, kept: str, *, may_be_opened: bool) -> tuple[int, str | None]:

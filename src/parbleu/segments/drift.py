@@ -1,6 +1,7 @@
 """Rows that are out of step with their references, as after a dropped line."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from parbleu.core.drift import REACH
 from parbleu.segments.layouts import character_ngrams
@@ -37,16 +38,19 @@ def _stretches(marks: bytes) -> Iterator[range]:
 def _first_shifted(rows: Rows, stretch: range) -> int | None:
     """Where hypotheses begin to share far more with a nearby reference than with their own."""
     read = range(max(stretch.start - _ROWS_BEFORE, 0), min(stretch.start + _ROWS_AFTER, rows.size))
-    nearby = range(max(read.start - REACH, 0), min(read.stop + REACH, rows.size))
-    ours = {row: character_ngrams(rows.hypotheses[row], 4) for row in read}
-    theirs = {row: character_ngrams(" ".join(rows.references_of(row)), 4) for row in nearby}
 
+    @cache
+    def references(row: int) -> str:
+        return " ".join(rows.references_of(row)) if 0 <= row < rows.size else ""
+
+    theirs = cache(lambda row: character_ngrams(references(row), 4))
+    doubtful = [row for row in read if not _plainly_fits(rows.hypotheses[row], references(row))]
+    if len(doubtful) < _ROWS_AS_PROOF:
+        return None
     by_offset: dict[int, list[int]] = {}
-    for row in read:
-        shared = {
-            offset: len(ours[row].intersection(theirs.get(row + offset, ())))
-            for offset in range(-REACH, REACH + 1)
-        }
+    for row in doubtful:
+        ours = character_ngrams(rows.hypotheses[row], 4)
+        shared = {offset: len(ours & theirs(row + offset)) for offset in range(-REACH, REACH + 1)}
         best, second = sorted(shared, key=shared.__getitem__, reverse=True)[:2]
         if best and shared[best] > max(2 * shared[0], 1.3 * shared[second]) + 1:
             by_offset.setdefault(best, []).append(row)
@@ -54,3 +58,10 @@ def _first_shifted(rows: Rows, stretch: range) -> int | None:
     if len(shifted) < _ROWS_AS_PROOF:
         return None
     return next((row for row in shifted if row + 1 in shifted), shifted[0])  # one alone is chance
+
+
+def _plainly_fits(hypothesis: object, references: str) -> bool:
+    """A quick look at a few pieces, which settles most rows of a false alarm."""
+    text = hypothesis[:160] if isinstance(hypothesis, str) else ""
+    pieces = [text[at : at + 5] for at in range(0, len(text) - 4, 5)]
+    return 3 * sum(map(references[:300].__contains__, pieces)) > len(pieces)

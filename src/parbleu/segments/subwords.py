@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 # Each pattern opens with its mark, which makes the search many times faster.
-_BPE = re.compile(r"@@(?<=[^\s@]@@)(?= |$)")
+_BPE = re.compile(r"@@(?<=[^\s@]@@)(?= \S)")  # one at the end shows only that output was cut off
 _SENTENCEPIECE = re.compile(r"▁(?<!\S▁)(?![▁-█])")  # the same is the lowest bar of a sparkline
 _WORDPIECE = re.compile(r" ##(?<=[^\W\d] ##)[^\W\dA-Z_]")
 _WORD_END = re.compile(r"</w>(?<=\w</w>)(?= |$)")

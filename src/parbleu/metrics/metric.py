@@ -161,7 +161,7 @@ class AdditiveMetric(Metric[R]):
         total, verdict = counted
         if verdict:
             deliver(notices_of_row(verdict, self._scorer.method.may_refuse), warn)
-        return self._result(self, Stats(self._scorer.identity, is_text, {BY_ROW: total}), True)
+        return self._result._of_row(self, total, is_text)
 
     def _ngram_sources(self, engine: Engine) -> list[tuple[Engine, int]]:
         """For a metric of n-grams: each way that it cuts text, with the order counted there."""

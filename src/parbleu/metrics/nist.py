@@ -29,7 +29,7 @@ class NISTResult(Result):
     def __init__(
         self, metric: NIST, stats: Stats, gains: list[float], sys_len: int, ref_len: float
     ) -> None:
-        self.metric, self.stats, self._is_sentence, self._gains = metric, stats, False, gains
+        self.metric, self._stats, self._is_sentence, self._gains = metric, stats, False, gains
         self.sys_len, self.ref_len, self.bp = sys_len, ref_len, 1.0
         if sys_len < ref_len:
             self.bp = math.exp(-_STEEPNESS * math.log(sys_len / ref_len) ** 2) if sys_len else 0.0

@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import Any, ClassVar, Self
 
 from parbleu.core.formulas import MeanFormula
+from parbleu.counting.chooser import BY_ROW
 from parbleu.counting.stats import Stats
+from parbleu.counting.tally import TALLY_SIZE, Total
 from parbleu.metrics.scorer import Scorer
 from parbleu.metrics.signature import Signature
 
@@ -13,16 +15,35 @@ from parbleu.metrics.signature import Signature
 class Result:
     """`score` is computed at once, and the rest when it is asked for."""
 
-    __slots__ = ("_counts", "_is_sentence", "metric", "score", "stats")
+    __slots__ = ("_counts", "_is_sentence", "_row", "_stats", "metric", "score")
     FIELDS: ClassVar[tuple[str, ...]] = ()
+    _row: tuple[Total, bool]
 
     def __init__(self, metric: Any, stats: Stats, is_sentence: bool = False) -> None:
-        self.metric, self.stats, self._is_sentence = metric, stats, is_sentence
+        self.metric, self._is_sentence = metric, is_sentence
+        self._stats: Stats | None = stats
         method, self._counts = metric._scorer.method, stats.counts
         formula = method.sentence_formula if is_sentence else method.formula
         self.score: float = formula.score(self._counts)
         if type(formula) is MeanFormula:
             self._counts = self._counts[: formula.sentence.width]
+
+    @classmethod
+    def _of_row(cls, metric: Any, total: Total, is_text: bool) -> Self:
+        """For the direct path of one sentence. Making `stats` now would add a fifth to its time."""
+        self = object.__new__(cls)
+        self.metric, self._is_sentence, self._stats = metric, True, None
+        self._row = total, is_text
+        self._counts = counts = total[TALLY_SIZE:]
+        self.score = metric._scorer.method.sentence_formula.score(counts)
+        return self
+
+    @property
+    def stats(self) -> Stats:
+        if self._stats is None:
+            total, is_text = self._row
+            self._stats = Stats(self.metric._scorer.identity, is_text, {BY_ROW: total})
+        return self._stats
 
     @property
     def is_mean(self) -> bool:

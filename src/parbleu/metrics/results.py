@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar, Self
 
-from parbleu.core.formulas import MeanFormula
+from parbleu.core.formulas import Formula, MeanFormula
 from parbleu.counting.chooser import BY_ROW
 from parbleu.counting.stats import Stats
 from parbleu.counting.tally import TALLY_SIZE, Total
@@ -22,11 +22,12 @@ class Result:
     def __init__(self, metric: Any, stats: Stats, is_sentence: bool = False) -> None:
         self.metric, self._is_sentence = metric, is_sentence
         self._stats: Stats | None = stats
-        method, self._counts = metric._scorer.method, stats.counts
-        formula = method.sentence_formula if is_sentence else method.formula
-        self.score: float = formula.score(self._counts)
-        if type(formula) is MeanFormula:
-            self._counts = self._counts[: formula.sentence.width]
+        method = metric._scorer.method
+        self._score_by(method.sentence_formula if is_sentence else method.formula, stats.counts)
+
+    def _score_by(self, formula: Formula, counts: tuple[int, ...]) -> None:
+        self.score: float = formula.score(counts)
+        self._counts = counts[: formula.sentence.width] if type(formula) is MeanFormula else counts
 
     @classmethod
     def _of_row(cls, metric: Any, total: Total, is_text: bool) -> Self:
@@ -34,8 +35,7 @@ class Result:
         self = object.__new__(cls)
         self.metric, self._is_sentence, self._stats = metric, True, None
         self._row = total, is_text
-        self._counts = counts = total[TALLY_SIZE:]
-        self.score = metric._scorer.method.sentence_formula.score(counts)
+        self._score_by(metric._scorer.method.sentence_formula, total[TALLY_SIZE:])
         return self
 
     @property

@@ -355,3 +355,14 @@ def test_each_segments_json_is_its_results(run, flags):
         for metric in metrics_of(_parse(words), print)
     ]
     assert json.loads(run(*words).out) == expected
+
+
+def test_the_plain_command_compiles_no_annotation():
+    """A NamedTuple compiles each one that is a string, which adds up to a twentieth of the run."""
+    code = (
+        "import sys, typing; typing.ForwardRef.__init__ = None;"
+        "from parbleu.cli import main; sys.exit(main(sys.argv[1:]))"
+    )
+    words = [sys.executable, "-c", code, "score", REFERENCE, "-i", FLUENT]
+    done = subprocess.run(words, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

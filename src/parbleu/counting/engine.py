@@ -1,7 +1,5 @@
 """Runs rows through the core under one choice of tokenizer: cleaned, in batches, on threads."""
 
-from __future__ import annotations
-
 from array import array
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple

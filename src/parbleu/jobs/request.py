@@ -1,7 +1,5 @@
 """What the jobs on files are asked, and how they answer while they work."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Scores for each system and group, or for each segment."""
 
-from __future__ import annotations
-
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -136,5 +134,5 @@ class _Totals:
     def __init__(self, _: Scorer, choice: Choice, totals: Any) -> None:
         self.choice, self.totals = choice, totals
 
-    def __getitem__(self, row: int) -> _Totals:
+    def __getitem__(self, row: int) -> "_Totals":
         return self

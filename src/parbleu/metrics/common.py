@@ -1,7 +1,5 @@
 """The settings that the built-in metrics share: what is done to text, and how scores are joined."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """What a metric declares about itself, so that the command and signatures need no list of them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, Literal, NamedTuple
 

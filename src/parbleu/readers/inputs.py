@@ -1,7 +1,5 @@
 """From what the user typed to columns of opened tables."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
@@ -87,7 +85,7 @@ class Inputs:
         self._files: dict[tuple[str, str], File] = {}
         self._tables: dict[tuple[str, str], Table] = {}
 
-    def __enter__(self) -> Inputs:
+    def __enter__(self) -> "Inputs":
         try:
             # All before any is read, since one program may be writing to several of them.
             for place, _ in self._asked:

@@ -1,7 +1,5 @@
 """Inputs as they are typed: FILE, FILE:COLUMN, patterns, and the options for reading them."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +9,7 @@ from parbleu.errors import InputError
 
 STDIN = "-"
 PLACEHOLDERS = "{set}", "{system}", "{run}"
-_BRACED = re.compile(r"\{(\w+)\}")
+_BRACED = r"\{(\w+)\}"
 
 
 class ReadOptions(NamedTuple):
@@ -59,7 +57,7 @@ def has_placeholders(spec: str) -> bool:
 
 def filled_in(spec: str, **names: str | None) -> str:
     """With each placeholder that has a name replaced by it, in one pass: a name may have braces."""
-    return _BRACED.sub(lambda found: names.get(found[1]) or found[0], spec)
+    return re.sub(_BRACED, lambda found: names.get(found[1]) or found[0], spec)
 
 
 def as_wildcards(spec: str) -> str:
@@ -97,7 +95,7 @@ def paths_matching(wildcards: str) -> list[str]:
 
 def no_match(spec: str) -> InputError:
     cure = "Check the path."
-    if unknown := [one[0] for one in _BRACED.finditer(spec) if one[0] not in PLACEHOLDERS]:
+    if unknown := [one[0] for one in re.finditer(_BRACED, spec) if one[0] not in PLACEHOLDERS]:
         cure = f"{unknown[0]} is not a placeholder: write {{set}}, {{system}} or {{run}}."
     return InputError(f"No file matches {spec}. {cure}")
 

@@ -1,7 +1,5 @@
 """Totals for every system, metric and group. All that scores more than one of them goes by this."""
 
-from __future__ import annotations
-
 from _thread import allocate_lock
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain, product
@@ -64,7 +62,7 @@ class Scoreboard:
         self._kept = Spool[Segments]()
         self._chunks: list[Chunk] = []  # for the metrics whose counts do not add
 
-    def counted(self, chunk: Chunk, choices: Collection[Choice]) -> Scoreboard:
+    def counted(self, chunk: Chunk, choices: Collection[Choice]) -> "Scoreboard":
         """A scoreboard like this one with that chunk alone, to be merged."""
         part = Scoreboard(self.metrics, self.names, self._reduce)
         grouping = Grouping(chunk.labels or ())
@@ -95,7 +93,7 @@ class Scoreboard:
             part._kept[chunk.start] = Segments(chunk.ids, chunk.labels, kept)
         return part
 
-    def merge(self, other: Scoreboard) -> None:
+    def merge(self, other: "Scoreboard") -> None:
         for cell, totals in self._totals.items():
             for label, stats in other._totals[cell].items():
                 totals[label] = totals[label] + stats if label in totals else stats

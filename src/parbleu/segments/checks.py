@@ -1,7 +1,5 @@
 """Findings to notices: one for each cause, naming the input at fault."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Input of any size as a run of chunks, whether it comes from files or from memory."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """What the checks on text found. Findings add, so no split of the input changes a notice."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import compress

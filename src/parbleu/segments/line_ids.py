@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from parbleu.segments.rows import Rows
 
-_ID = re.compile(
-    r"(?=\S*\d)(?!\d{4}-\d\d-\d\d)"  # it has a digit, and is not a date
+_ID = (
+    r"(?!\d{4}-\d\d-\d\d)"  # it is not a date
     r"(?:[\w.:/#-]+\t|0\d+ "  # anything before a tab, or like 0007
     r"|(?=[\w.-]*(?:_|\d{3}))(?![\d.]+[\s|])[\w.-]+(?: +(?![-+*/:]?=)|\|)"  # utt_07 or spk104
     r"|[\[(]?[A-Za-z]{0,8}(\d{1,9})(?:\.[a-z]\w{2,3}|[.:)\]])?[ |,])"  # a line's number: 7. or [7]
@@ -19,10 +19,10 @@ def open_with_ids(rows: Rows) -> bool:
     ids, numbers = [], []
     for row in range(rows.size):
         hypothesis = rows.hypotheses[row]
-        ours = isinstance(hypothesis, str) and _ID.match(hypothesis[:80] + " ")
+        ours = isinstance(hypothesis, str) and _id_in(hypothesis[:80] + " ")
         if not ours and hypothesis != "":  # an output that failed may have lost its id too
             return False
-        theirs = [_ID.match(text[:80]) for text in rows.references_of(row)]
+        theirs = [_id_in(text[:80]) for text in rows.references_of(row)]
         if not all(theirs) or not (found := ours or next(iter(theirs), None)):
             return False
         ids.append(found[0] if ours else None)
@@ -33,3 +33,9 @@ def open_with_ids(rows: Rows) -> bool:
     if numbers and not (counts_up and rows.size >= _FEWEST_NUMBERED_LINES):
         return False
     return len(set(ids) - {None}) == rows.size - ids.count(None) > 1
+
+
+def _id_in(text: str) -> re.Match[str] | None:
+    """An id has a digit. Looking for that first spares most commands compiling the pattern."""
+    has_digit = any(char.isdecimal() for word in text.split()[:1] for char in word)
+    return re.match(_ID, text) if has_digit else None

@@ -1,7 +1,5 @@
 """Padding among token ids matches as words do, so that unrelated rows can score 87."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple

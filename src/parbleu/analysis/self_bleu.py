@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from threading import Lock
 from typing import Any
 
@@ -11,8 +12,7 @@ from numpy.typing import NDArray
 from parbleu.core import corpus
 from parbleu.core.cuts import Cut
 from parbleu.core.formulas import FRACTION_UNIT, BleuCounts
-from parbleu.counting.ngrams import NumberedText, Scores, lengths_of, sizes_of
-from parbleu.counting.threads import parallel_map, threads_for
+from parbleu.counting.ngrams import Ngrams, NumberedText, Scores, lengths_of, sizes_of
 from parbleu.errors import InputError, Notify, warn
 from parbleu.metrics.bleu import BLEU, bleu_with
 from parbleu.metrics.conventions import CONVENTIONS
@@ -21,8 +21,6 @@ from parbleu.metrics.signature import Signature
 from parbleu.segments.checks import Names, deliver, of_single_texts
 from parbleu.segments.columns import as_column
 from parbleu.segments.rows import Rows, holds_text
-
-_TOKENS_IN_A_SHARE, _MOST_SHARES = 30_000, 32  # a small share's tables stay in the cache
 
 
 def self_bleu(texts: Any, **settings: Any) -> Scores:
@@ -57,17 +55,16 @@ def leave_one_out(metric: BLEU, texts: Any, name: str, notify: Notify) -> tuple[
 
 def _matches(cuts: list[Cut], order: int, most_threads: int | None) -> NDArray[np.int64]:
     """For each order, the clipped matches of each text."""
-    text, matches, lock = NumberedText(cuts), np.zeros((order, len(cuts)), np.int64), Lock()
-    shares = min(1 << (len(text) // _TOKENS_IN_A_SHARE).bit_length(), _MOST_SHARES)
+    matches, lock = np.zeros((order, len(cuts)), np.int64), Lock()
 
-    def add(share: int) -> None:
-        for n, ngrams in enumerate(text.ngrams(order, share, shares)):
+    def add(share: Iterator[Ngrams]) -> None:
+        for n, ngrams in enumerate(share):
             found = np.zeros(len(cuts), np.int64)
             corpus.count_shared(ngrams.items, ngrams.owners, found)
             with lock:
                 matches[n] += found
 
-    parallel_map(add, range(shares), min(shares, threads_for(most_threads)))
+    NumberedText(cuts).map_shares(add, order, most_threads)
     return matches
 
 

@@ -1,6 +1,6 @@
 """Numbers for every n-gram of many segments, so that whole-corpus questions become array sums."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from parbleu.core import corpus
 from parbleu.core.cuts import Cut
+from parbleu.counting.threads import Output, parallel_map, threads_for
 from parbleu.errors import InputError
 
 MAX_TOKENS = 1_000_000_000
+_TOKENS_IN_A_SHARE, _MOST_SHARES = 30_000, 32
 
 Numbers = NDArray[np.uint32]
 Scores = NDArray[np.float64]
@@ -44,11 +46,20 @@ class NumberedText:
             raise InputError(f"That is {size:,} tokens, and one call's limit is {MAX_TOKENS:,}.")
         self._tokens = np.empty(size, np.uint32)
         corpus.number_tokens(tuple(cuts), self._tokens)
+        self._low_bytes = self._tokens.astype(np.uint8)
         self._owners = np.repeat(np.arange(len(cuts), dtype=np.uint32), lengths)
         self._goes_on = np.append(self._owners[:-1] == self._owners[1:], False)
 
     def __len__(self) -> int:
         return len(self._tokens)
+
+    def map_shares(
+        self, function: Callable[[Iterator[Ngrams]], Output], order: int, threads: int | None
+    ) -> list[Output]:
+        """Call `function` on each share of the n-grams, small enough to stay in the cache."""
+        shares = min(1 << (len(self) // _TOKENS_IN_A_SHARE).bit_length(), _MOST_SHARES)
+        parts = (self.ngrams(order, share, shares) for share in range(shares))
+        return parallel_map(function, parts, min(shares, threads_for(threads)))
 
     def ngrams(self, order: int, share: int = 0, shares: int = 1) -> Iterator[Ngrams]:
         """Equal n-grams open with the same token, so threads can share them out by that.
@@ -57,7 +68,7 @@ class NumberedText:
         """
         grams, owners, ends = self._tokens, self._owners, np.arange(len(self) * (shares == 1))
         if shares > 1:
-            ends = np.flatnonzero(self._tokens & np.uint32(shares - 1) == share)
+            ends = np.flatnonzero(self._low_bytes & np.uint8(shares - 1) == share)
             grams, owners = self._tokens.take(ends), owners.take(ends)
             grams = number_pairs(grams, grams)
         prefixes = np.zeros_like(grams)

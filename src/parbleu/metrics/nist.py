@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from parbleu.counting.stats import Stats
@@ -89,7 +89,7 @@ class NIST(Metric[NISTResult]):
         stats, segments = self._scorer.count(rows, "cuts")
         sys_len = sum(len(row[0]) for row in segments)
         ref_tokens = sum(len(cut) for row in segments for cut in row[1:])
-        gains = _information(segments, self._cutting.max_order)
+        gains = _information(segments, self._cutting.max_order, self._scorer.method.threads)
         return NISTResult(
             self, stats, gains, sys_len, ref_tokens * len(rows) / stats.tally.references
         )
@@ -99,11 +99,11 @@ class NIST(Metric[NISTResult]):
         vars(self).update(vars(NIST(**{"convention": "default", **state["_reader"].settings})))
 
 
-def _information(segments: list[list[Any]], order: int) -> list[float]:
+def _information(segments: list[list[Any]], order: int, threads: int | None) -> list[float]:
     """For each order, the information in the clipped matches, per n-gram of the hypotheses."""
     import numpy as np
 
-    from parbleu.counting.ngrams import number_ngrams, number_pairs
+    from parbleu.counting.ngrams import Ngrams, NumberedText, lengths_of, number_pairs, sizes_of
 
     # mteval tests a bigram's prefix for truth, and in Perl the word "0" is false. Listing that word
     # first, as a row of its own, gives it the number 1.
@@ -111,21 +111,28 @@ def _information(segments: list[list[Any]], order: int) -> list[float]:
     cuts = [cut for row in rows for cut in row]
     row_of = np.repeat(np.arange(len(rows), dtype=np.uint32), list(map(len, rows)))
     is_reference = np.concatenate([[False], row_of[1:] == row_of[:-1]])
+    lengths = lengths_of(cuts)
+    ref_tokens = lengths[is_reference].sum()
 
-    gains = []
-    prefix_counts = np.zeros(1, np.intp)
-    for n, ngrams in enumerate(number_ngrams(cuts, order)):
-        in_reference = is_reference[ngrams.owners]
-        in_hypothesis = ~in_reference & (ngrams.owners > 0)
-        counts = np.bincount(ngrams.grams[in_reference], minlength=len(ngrams.grams) + 2)
-        local_items = number_pairs(row_of[ngrams.owners], ngrams.items)
-        is_held = np.bincount(local_items[in_reference], minlength=len(local_items) + 1) > 0
-        matched = in_hypothesis & is_held[local_items]
-        if n == 0:
-            prefix_counts[0] = in_reference.sum()
-        ratios = prefix_counts[ngrams.prefixes[matched]] / counts[ngrams.grams[matched]]
-        gains.append(math.fsum(np.log2(ratios)) / max(int(in_hypothesis.sum()), 1))
-        if n == 0:
-            counts[1] = prefix_counts[0]
-        prefix_counts = counts
-    return gains
+    def bits_in(share: Iterator[Ngrams]) -> list[Any]:
+        """For each order, the information in each match."""
+        bits, prefix_counts = [], np.array([ref_tokens])
+        for n, ngrams in enumerate(share):
+            in_reference = is_reference[ngrams.owners]
+            counts = np.bincount(ngrams.grams[in_reference], minlength=len(ngrams.grams) + 2)
+            local_items = number_pairs(row_of[ngrams.owners], ngrams.items)
+            is_held = np.bincount(local_items[in_reference], minlength=len(local_items) + 1) > 0
+            matched = ~in_reference & is_held[local_items]
+            ratios = prefix_counts[ngrams.prefixes[matched]] / counts[ngrams.grams[matched]]
+            bits.append(np.log2(ratios))
+            if n == 0 and 0 in ngrams.owners[:1]:  # this share has the word "0"
+                counts[1] = ref_tokens
+            prefix_counts = counts
+        return bits
+
+    by_order = zip(*NumberedText(cuts).map_shares(bits_in, order, threads), strict=True)
+    sizes = sizes_of(lengths[~is_reference][1:], order).sum(axis=0).tolist()
+    return [
+        math.fsum(np.concatenate(bits).data) / max(size, 1)
+        for bits, size in zip(by_order, sizes, strict=True)
+    ]

@@ -86,16 +86,6 @@ def comparison() -> Iterator[Row]:
     yield agreeing("`compare` on WMT22", theirs, (seconds, ours))
 
 
-def paired_tests() -> Iterator[Row]:
-    name = "wmt22/de-en"
-    words = "parbleu", "score", *references(name), "-i", *systems(name), "-f", "json"
-    for flag in ("--paired-bs", "--paired-ar"):
-        seconds, printed = timed(command, *words, flag, runs=RUNS)
-        ours = seconds, compared(json.loads(printed), "de-en")
-        theirs = timed(their_scores, [name], flag, runs=3)
-        yield agreeing(f"`{flag}`, 9 systems, whole command", theirs, ours)
-
-
 def segments() -> Iterator[Row]:
     hypotheses, targets = pairs(50_000, *SPACED)
     with tempfile.TemporaryDirectory() as folder:
@@ -125,7 +115,7 @@ def groups() -> Iterator[Row]:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (table, comparison, paired_tests, segments, groups)}
+    jobs = {job.__name__: job for job in (table, comparison, segments, groups)}
     print("| Job | Peer | Its time | Ours | Ratio | Range |")
     print("|:--|:--|--:|--:|--:|--:|")
     for name in sys.argv[1:] or jobs:

@@ -101,6 +101,8 @@ class Counter:
             batch.gather()
             if batch.longest_row < 2000:  # not worth queueing for the GIL again
                 return self._add_row(batch, 0, total, table)
+        if type(self) is Counter:  # it needs the GIL at every row, and queueing for it is slow
+            return self._add_rows(batch, total, table)
         with cython.nogil:
             return self._add_rows(batch, total, table)
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
+from itertools import compress
 from typing import Protocol, TypeVar
 
 from parbleu.counting.engine import Counted, Engine, Keep, Method
@@ -62,6 +63,7 @@ class Chooser:
             self._engines = dict.fromkeys(EVERY_CHOICE, Engine(method, [tokenizer] * 3))
         else:
             self._engines = {one: Engine(method, [*map(tokenizer, one)]) for one in EVERY_CHOICE}
+        self._known_alike: dict[tuple[object, ...], list[Choice]] = {}
         self.by_row = self._engines[BY_ROW]
         self.is_auto = len(set(self.by_row.tokenizers)) > 1
 
@@ -80,7 +82,7 @@ class Chooser:
         counted = self.engine(guess, rows.is_text).count(rows, keep)
         tally = tally_of(counted.total)
         right = choice_for(tally)
-        if right != guess and not self._cut_alike(right, guess, tally, rows.is_text):
+        if right != guess and right not in self._alike(guess, tally, rows.is_text):
             counted = self.engine(right, rows.is_text).count(rows, keep)
         return right, counted
 
@@ -97,9 +99,8 @@ class Chooser:
             if choice not in counted:
                 new = self.engine(choice, rows.is_text).count(rows, keep)
                 tally = tally_of(new.total)
-                for other in EVERY_CHOICE:
-                    if self._cut_alike(choice, other, tally, rows.is_text):
-                        counted[other] = new
+                for other in self._alike(choice, tally, rows.is_text):
+                    counted[other] = new
                 if in_groups and tally.unspaced_rows:
                     wanted += EVERY_CHOICE
         return counted
@@ -128,6 +129,14 @@ class Chooser:
         """Of the references alone."""
         return tally_of(self.by_row.count_as_given(rows.without_hypotheses()).total)
 
-    def _cut_alike(self, one: Choice, other: Choice, tally: Tally, is_text: bool) -> bool:
-        ours, theirs = (self.engine(choice, is_text).tokenizers for choice in (one, other))
-        return all(ours[n] is theirs[n] for n, rows in enumerate(tally.by_script) if rows)
+    def _alike(self, choice: Choice, tally: Tally, is_text: bool) -> list[Choice]:
+        """The choices that cut the tally's scripts as this one does."""
+        scripts = tuple(map(bool, tally.by_script))
+
+        def used(one: Choice) -> list[Tokenizer]:
+            return list(compress(self.engine(one, is_text).tokenizers, scripts))
+
+        key = choice, scripts, is_text
+        if key not in self._known_alike:
+            self._known_alike[key] = [one for one in EVERY_CHOICE if used(one) == used(choice)]
+        return self._known_alike[key]

@@ -26,7 +26,7 @@ from parbleu.cli import main as run_command
 from parbleu.counting.threads import usable_cores
 
 Job = Callable[[int], object]
-ROWS, REPEATS, SAMPLED_RUNS = 100_000, 10, 4
+ROWS, REPEATS, SAMPLED_RUNS = 100_000, 10, 12
 
 
 def command(*words: object) -> Job:

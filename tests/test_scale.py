@@ -69,7 +69,7 @@ def test_mbr_selection(metric, best):
 @pytest.mark.parametrize("convention", ["default", "sacrebleu", "nltk"])
 @pytest.mark.parametrize("ref_length", ["closest", "shortest", "average"])
 def test_self_bleu_leaves_one_out(convention, ref_length, monkeypatch):
-    monkeypatch.setattr("parbleu.analysis.self_bleu._TOKENS_IN_A_SHARE", 40)
+    monkeypatch.setattr("parbleu.counting.ngrams._TOKENS_IN_A_SHARE", 40)
     settings = {"convention": convention, "ref_length": ref_length}
     rng = random.Random(6)
     for size in (2, 2, 3, 3, 5, 60):
@@ -79,6 +79,14 @@ def test_self_bleu_leaves_one_out(convention, ref_length, monkeypatch):
             parbleu.self_bleu(texts, **settings).tolist()
             == BLEU(**settings).sentences(texts, others).tolist()
         )
+
+
+def test_nist_is_the_same_in_any_number_of_shares(monkeypatch):
+    rng = random.Random(7)
+    texts = [random_texts(rng, 80, words="0 a b c d e") for _ in range(2)]  # mteval singles out 0
+    whole = parbleu.NIST().corpus(*texts)
+    monkeypatch.setattr("parbleu.counting.ngrams._TOKENS_IN_A_SHARE", 40)
+    assert parbleu.NIST().corpus(*texts).individual == whole.individual
 
 
 def test_self_bleu_is_nltks():

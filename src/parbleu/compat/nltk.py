@@ -51,9 +51,9 @@ def sentence_bleu(
     auto_reweigh: bool = False,
 ) -> Any:
     """BLEU of one list of tokens. Several tuples of weights give a list of scores."""
-    rows = Rows((hypothesis,), [(references,)], False)
+    rows = None
     if type(references) not in _LISTS or not references or type(references[0]) not in _LISTS:
-        rows = _numbered(rows)
+        rows = _numbered(Rows((hypothesis,), [(references,)], False))
     return _bleu(rows, weights, smoothing_function, auto_reweigh, references, hypothesis)
 
 
@@ -227,14 +227,22 @@ class _Smoother:
     def __init__(self, order: int, name: str | None = "none", value: float | None = None) -> None:
         settings: dict[str, Any] = {"smooth": name, "smooth_value": value, "pad_id": None}
         scorer = scorer_of(BLEU(convention="nltk", max_order=order, **settings))
-        self.name, self._total = name, scorer.chooser.for_tokens.total_as_given
+        self.name, self._engine = name, scorer.chooser.for_tokens
         self.smoothed = cast(BleuFormula, scorer.method.formula).smoothed
 
     def count(self, rows: Rows) -> tuple[int, ...]:
         try:
-            return self._total(rows)[TALLY_SIZE:]
+            return self._engine.total_as_given(rows)[TALLY_SIZE:]
         except InputError:  # the core takes lists of strings or of integers
-            return self._total(_numbered(rows))[TALLY_SIZE:]
+            return self._engine.total_as_given(_numbered(rows))[TALLY_SIZE:]
+
+    def count_row(self, hypothesis: Any, references: Any) -> tuple[int, ...]:
+        plain = type(hypothesis) is list and self._engine.count_sentence(
+            hypothesis, references, False
+        )
+        if plain:
+            return plain[0][TALLY_SIZE:]
+        return self.count(Rows((hypothesis,), [(references,)], False))
 
 
 _smoother = lru_cache(maxsize=64)(_Smoother)
@@ -250,10 +258,16 @@ def _smoother_for(smoothing: Any, order: int) -> _Smoother:
 
 
 def _bleu(
-    rows: Rows, weights: Any, smoothing: Any, reweighs: bool, references: Any, hypothesis: Any
+    rows: Rows | None,
+    weights: Any,
+    smoothing: Any,
+    reweighs: bool,
+    references: Any,
+    hypothesis: Any,
 ) -> Any:
     """`references` and `hypothesis` are the last row, which is what NLTK shows to `smoothing`.
 
+    With no `rows`, they are the only one.
     The mean is taken here, in NLTK's order of operations, so that even the last digit is NLTK's.
     """
     if weights is _EQUAL_WEIGHTS:
@@ -261,7 +275,7 @@ def _bleu(
     else:
         is_several = len(weights) > 0 and hasattr(weights[0], "__len__")
         smoother = _smoother_for(smoothing, max(map(len, weights)) if is_several else len(weights))
-    counts = smoother.count(rows)
+    counts = smoother.count_row(hypothesis, references) if rows is None else smoother.count(rows)
     if not counts[_FIRST_MATCHES]:
         return [0.0] * len(weights) if is_several and len(weights) > 1 else 0.0
 

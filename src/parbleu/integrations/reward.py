@@ -12,7 +12,7 @@ from parbleu.counting.stats import Stats
 from parbleu.errors import InputError
 from parbleu.metrics.metric import scorer_of
 from parbleu.metrics.registry import MetricLike, as_metric
-from parbleu.scoring.running import notice_once, notices_in_training
+from parbleu.scoring.running import notice_in_training
 from parbleu.segments.rows import References, corpus_rows, holds_text
 
 
@@ -59,7 +59,7 @@ class Reward:
         total, findings, scores = scorer.chooser.engine(BY_ROW, rows.is_text).count(rows, "scores")
         if findings:
             stats = Stats(scorer.identity, rows.is_text, {BY_ROW: total}, findings)
-            notice_once(notices_in_training(self.metric, stats, "completions"), self._noticed)
+            notice_in_training(self.metric, stats, "completions", self._noticed)
         rewards = dict(zip(kept, scores, strict=True))
         return [rewards[row] / 100 if row in rewards else None for row in range(len(outputs))]
 

@@ -15,7 +15,7 @@ from parbleu.counting.stats import Stats
 from parbleu.errors import InputError, require
 from parbleu.metrics.metric import result_of
 from parbleu.metrics.registry import MetricLike
-from parbleu.scoring.running import RunningTotal, notice_once, notices_in_training
+from parbleu.scoring.running import RunningTotal, notice_in_training
 
 torch = require("torch", extra="torchmetrics")
 _TorchmetricsBase: Any = require("torchmetrics", extra="torchmetrics").Metric
@@ -59,7 +59,7 @@ class TorchMetric(_TorchmetricsBase):  # type: ignore[misc]
         here, (_, stats) = self._here.stats, _unpacked(self.stats)
         stats.expect(here.settings)
         if here.tally.segments:
-            notice_once(notices_in_training(self.metric, here, "preds"), self._noticed)
+            notice_in_training(self.metric, here, "preds", self._noticed)
         score = result_of(self.metric, stats).score if stats.tally.segments else math.nan
         device = self.stats.device
         dtype = torch.float32 if device.type == "mps" else torch.float64  # Apple's GPUs lack it

@@ -10,7 +10,7 @@ from parbleu.core.batch import as_sequence
 from parbleu.errors import InputError
 from parbleu.metrics.metric import result_of
 from parbleu.metrics.registry import MetricLike, as_metrics
-from parbleu.scoring.running import RunningTotal, notice_once, notices_in_training
+from parbleu.scoring.running import RunningTotal, notice_in_training, notice_once
 from parbleu.segments.checks import Notice
 
 Ids = list[list[int]]
@@ -65,7 +65,7 @@ class ComputeMetrics:
 
     def _score(self, total: RunningTotal[Any]) -> tuple[str, float]:
         result = result_of(total.metric, total.stats)
-        notice_once(notices_in_training(total.metric, total.stats, "predictions"), self._noticed)
+        notice_in_training(total.metric, total.stats, "predictions", self._noticed)
         return total.metric.name.lower(), result.score
 
     def _answers(self, outputs: Ids, labels: Ids, inputs: Any) -> Ids:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from _thread import allocate_lock
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, Generic, Self
 
 from parbleu.counting.stats import Stats
@@ -78,7 +78,14 @@ def notice_once(notices: Iterable[Notice], noticed: set[str]) -> None:
     deliver(new, warn)
 
 
-def notices_in_training(metric: AdditiveMetric[Any], stats: Stats, name: str) -> Iterator[Notice]:
-    """Nothing that a model writes may stop a run. Only a wrong setting does."""
-    for notice in notices_for(metric, [stats], [stats.findings], Names([name])):
-        yield notice._replace(refuses=notice.refuses and "lang" in notice.cause)
+def notice_in_training(
+    metric: AdditiveMetric[Any], stats: Stats, name: str, noticed: set[str]
+) -> None:
+    """Nothing that a model writes may stop a run. Only a wrong `lang` does."""
+    # Sizing a notice can take longer than the step's scores, so old causes are dropped first.
+    old = {cause for cause in noticed if "lang" not in cause}
+    findings = {key: found for key, found in stats.findings.items() if key[0] not in old}
+    notices = notices_for(metric, [stats], [findings], Names([name]))
+    notice_once(
+        (one._replace(refuses=one.refuses and "lang" in one.cause) for one in notices), noticed
+    )

@@ -73,7 +73,7 @@ def visit(browser, tmp_path):
     for context in contexts:
         context.close()
     assert complaints == []
-    assert requests == {path.as_uri()}
+    assert requests == {path.as_uri() for _ in contexts}  # a test that skips opens none
 
 
 def settled(page):

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run"
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 DATA = Path(os.environ.get("PARBLEU_DATA", SHARED / "data"))
 
@@ -31,6 +33,16 @@ def golden():
     if not path.is_file():
         pytest.skip("the other tools' outputs are not in ../shared")
     return json.loads(path.read_text(encoding="utf-8"))["cases"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("there is no chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=QUIET.split())
 
 
 @pytest.fixture

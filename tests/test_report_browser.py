@@ -20,7 +20,6 @@ REFERENCES = lines(ROOT / "examples/reference.txt")
 SOURCES = lines(ROOT / "examples/source.de.txt")
 LABELS = lines(ROOT / "examples/domains.txt")
 LONG = {name: column * 4 for name, column in SYSTEMS.items()}, REFERENCES * 4
-QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run"
 PHONE = {"width": 360, "height": 700}
 
 
@@ -40,16 +39,6 @@ def wmt(folder):
 def checkpoints(count):
     name, outputs = "transformer-big.checkpoint_{}0000.de-en.txt", list(SYSTEMS.values())
     return {name.format(n + 1): [*outputs[n % 3][: 24 - n], *[X] * n] for n in range(count)}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if path is None:
-        pytest.skip("there is no chromium on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=QUIET.split())
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """The calculator in Chromium, from `parbleu serve`, used as a person would."""
 
 import re
-import shutil
 from pathlib import Path
 
 import openpyxl
@@ -10,18 +9,7 @@ from calculator import LEAK, H, R, records, workbook
 from support import REFERENCE, SYSTEMS, peer_score
 
 CASES = Path(__file__).with_name("cases")
-QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run"
 (H1, H2), (R1, R2) = H.splitlines(), R.splitlines()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if path is None:
-        pytest.skip("there is no chromium on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=QUIET.split())
 
 
 @pytest.fixture(scope="module")

@@ -324,7 +324,6 @@ class TerCounter(Counter):
         return 0
 
 
-@cython.boundscheck(False)
 @cython.cfunc
 def _as_tuple(counts: pointer[int64_t], width: Py_ssize_t) -> tuple[int, ...]:
     numbers = PyTuple_New(width)

@@ -1,16 +1,18 @@
 """Python objects to spans that the counting loops can read without the GIL."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import cython
 from cython import Py_ssize_t, cast, pointer, sizeof
-from cython.cimports.cpython.list import PyList_GET_ITEM, PyList_GET_SIZE
-from cython.cimports.cpython.pyport import PY_SSIZE_T_MAX
-from cython.cimports.cpython.ref import Py_INCREF, PyObject
-from cython.cimports.cpython.tuple import PyTuple_New, PyTuple_SET_ITEM
+from cython.cimports.cpython.ref import PyObject
 from cython.cimports.libc.stdint import uint8_t, uint32_t
 from cython.cimports.parbleu.core import layout
+from cython.cimports.parbleu.core.containers import (
+    as_sequence,
+    is_missing,
+    references_in,
+    snapshot_of,
+)
 from cython.cimports.parbleu.core.cuts import Cut, Cutter, keep
 from cython.cimports.parbleu.core.drift import mark_drift
 from cython.cimports.parbleu.core.layout import Span, Tokens
@@ -31,53 +33,6 @@ class BadRowError(Exception):
 
     def __init__(self, row: int, problem: str, value: object) -> None:
         super().__init__(row, problem, value)
-
-
-def is_missing(value: object) -> bool:
-    """None, NaN or pandas' NA."""
-    if isinstance(value, float) or type(value).__name__ in ("float16", "float32"):
-        return value != value
-    return value is None or type(value).__name__ == "NAType"
-
-
-@cython.ccall
-def as_sequence(value: Any) -> tuple[Any, ...] | None:
-    """A snapshot of a list, an array or the like; None for anything else."""
-    if isinstance(value, list):
-        return _snapshot(value, 0, PY_SSIZE_T_MAX)
-    if isinstance(value, tuple):
-        return tuple(value)
-    if isinstance(value, (str, bytes, bytearray, Cut)):
-        return None
-    for method in ("tolist", "to_list", "to_pylist"):
-        if hasattr(value, method):
-            return as_sequence(getattr(value, method)())
-    return tuple(value) if isinstance(value, Sequence) else None
-
-
-@cython.ccall
-def references_in(cell: object, is_text: cython.bint) -> tuple[Any, ...]:
-    """The references in one cell. The hypothesis's kind says what a sequence there means."""
-    items = as_sequence(cell)
-    if items is None:
-        return (cell,)
-    if is_text:
-        return items
-    for item in items:
-        if isinstance(item, (list, tuple, Cut)):
-            return items
-        if not isinstance(item, (str, int)) and (is_missing(item) or as_sequence(item) is not None):
-            return items
-        break
-    return (items,)
-
-
-def fingerprint(cells: list[Any]) -> int:
-    """A number that changes with the objects in a list, found without touching them."""
-    mixed: cython.size_t = len(cells)
-    for i in range(len(cells)):
-        mixed = mixed * 33 + cast(cython.size_t, PyList_GET_ITEM(cells, i))
-    return mixed
 
 
 @cython.final
@@ -220,7 +175,7 @@ class Batch:
         if isinstance(column, tuple):
             piece = cast(tuple, column)[start:stop]
         elif isinstance(column, list):
-            piece = _snapshot(column, start, stop)
+            piece = snapshot_of(column, start, stop)
         elif isinstance(column, Packed):
             piece = column[start:stop]
         else:
@@ -341,25 +296,6 @@ class Batch:
         self.spans[self.size] = span
         self.size += 1
         return 0
-
-
-@cython.cfunc
-def _snapshot(cells: Any, start: Py_ssize_t, stop: Py_ssize_t) -> tuple[Any, ...]:
-    """`tuple(cells[start:stop])` for a list, touching each object once.
-
-    An allocation can start the garbage collector, which lets other threads change the list.
-    Python 3.11's own `tuple` finds the items before it allocates, and can crash on that.
-    """
-    while True:
-        stop = min(stop, PyList_GET_SIZE(cells))
-        snapshot = PyTuple_New(max(stop - start, 0))
-        if stop <= PyList_GET_SIZE(cells):
-            break
-    for i in range(start, stop):
-        cell = cast(object, PyList_GET_ITEM(cells, i))
-        Py_INCREF(cell)
-        PyTuple_SET_ITEM(snapshot, i - start, cell)
-    return snapshot
 
 
 @cython.cfunc

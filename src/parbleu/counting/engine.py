@@ -4,7 +4,8 @@ from array import array
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
-from parbleu.core.batch import SET_ASIDE, BadRowError, Batch, fingerprint
+from parbleu.core.batch import SET_ASIDE, BadRowError, Batch
+from parbleu.core.containers import fingerprint
 from parbleu.core.counters import Counter
 from parbleu.core.formulas import Formula
 from parbleu.counting.precut import precut

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
-from parbleu.core.batch import references_in
+from parbleu.core.containers import references_in
 from parbleu.core.cuts import Cut
 from parbleu.segments.columns import cells
 from parbleu.segments.rows import Rows

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from numbers import Number
 from typing import Any
 
-from parbleu.core.batch import as_sequence, is_missing
+from parbleu.core.containers import as_sequence, is_missing
 from parbleu.counting.chooser import BY_ROW
 from parbleu.counting.stats import Stats
 from parbleu.errors import InputError

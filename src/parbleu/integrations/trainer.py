@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
-from parbleu.core.batch import as_sequence
+from parbleu.core.containers import as_sequence
 from parbleu.errors import InputError
 from parbleu.metrics.metric import result_of
 from parbleu.metrics.registry import MetricLike, as_metrics

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from math import fsum
 from typing import Any, Generic, NamedTuple
 
-from parbleu.core.batch import is_missing
+from parbleu.core.containers import is_missing
 from parbleu.errors import InputError, warn
 from parbleu.metrics.metric import AdditiveMetric, R
 from parbleu.metrics.registry import as_metric

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from parbleu.core.batch import as_sequence, references_in
+from parbleu.core.containers import as_sequence, references_in
 from parbleu.segments import control, subwords
 from parbleu.segments.columns import cells
 from parbleu.segments.findings import HYPOTHESES, Findings, found_in

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
-from parbleu.core.batch import as_sequence
+from parbleu.core.containers import as_sequence
 from parbleu.core.cuts import Cutter
 from parbleu.core.packed import Packed
 from parbleu.errors import InputError

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from math import fsum
 from typing import Any
 
-from parbleu.core.batch import is_missing, references_in
+from parbleu.core.containers import is_missing, references_in
 from parbleu.errors import InputError, Notify
 from parbleu.segments.checks import Names, deliver, notices
 from parbleu.segments.chunks import Chunk, GivenScores, Source, whole

@@ -6,7 +6,7 @@ from itertools import compress
 from operator import eq
 from typing import Any, NamedTuple
 
-from parbleu.core.batch import as_sequence, references_in
+from parbleu.core.containers import as_sequence, references_in
 from parbleu.core.packed import Packed
 from parbleu.segments.columns import Column, cells, take
 from parbleu.segments.rows import Rows

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import permutations
 from typing import Any
 
-from parbleu.core.batch import as_sequence
+from parbleu.core.containers import as_sequence
 from parbleu.errors import InputError, warn
 from parbleu.segments.columns import Column
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from parbleu.core.batch import as_sequence, references_in
+from parbleu.core.containers import as_sequence, references_in
 from parbleu.errors import InputError, warn
 from parbleu.segments.columns import Column, IdColumn
 from parbleu.segments.rows import Rows

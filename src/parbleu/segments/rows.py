@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from parbleu.core.batch import BadRowError, as_sequence, is_missing, references_in
+from parbleu.core.batch import BadRowError
+from parbleu.core.containers import as_sequence, is_missing, references_in
 from parbleu.core.counters import MAX_TER_PRODUCT, MAX_TER_TOKENS
 from parbleu.errors import InputError
 from parbleu.segments.columns import Column, IdColumn, as_column, as_columns, take

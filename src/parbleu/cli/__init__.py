@@ -89,8 +89,8 @@ def _set_up_libraries(threads: int | None) -> None:
     """NumPy and Arrow read these when they are imported, and know nothing of a CPU quota."""
     from parbleu.counting.threads import usable_cores
 
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        if threads:
+    if threads:
+        for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
             os.environ[name] = str(threads)
     os.environ.setdefault("OMP_NUM_THREADS", str(usable_cores()))
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or idle threads spin on our cores

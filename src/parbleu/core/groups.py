@@ -17,7 +17,6 @@ class Grouping:
     memory: Buffer
     numbers: pointer[Py_ssize_t]
     rows: Py_ssize_t
-    groups: Py_ssize_t
     labels = cython.declare(tuple, visibility="readonly")
 
     def __init__(self, labels: Sequence[Any]) -> None:
@@ -34,7 +33,7 @@ class Grouping:
                 previous = cells[row]
                 number = known.setdefault(previous, len(known))
             self.numbers[row] = number
-        self.rows, self.groups, self.labels = len(cells), len(known), tuple(known)
+        self.rows, self.labels = len(cells), tuple(known)
 
     def sums(self, table: int64_t[::1]) -> list[tuple[int, ...]]:
         """Each group's sum of a table from `Counter.count`."""
@@ -42,7 +41,7 @@ class Grouping:
             raise ValueError("The array does not fit these groups.")
         width: Py_ssize_t = table.shape[0] // self.rows
         memory: Buffer = Buffer()
-        sums = cast(pointer[int64_t], memory.zeros(self.groups * width, sizeof(int64_t)))
+        sums = cast(pointer[int64_t], memory.zeros(len(self.labels) * width, sizeof(int64_t)))
         counts: pointer[int64_t] = cython.address(table[0])
         with cython.nogil:
             for row in range(self.rows):
@@ -50,6 +49,6 @@ class Grouping:
                 for i in range(width):
                     total[i] += counts[row * width + i]
         totals = []
-        for group in range(self.groups):
+        for group in range(len(self.labels)):
             totals.append(tuple([sums[group * width + i] for i in range(width)]))
         return totals

@@ -89,7 +89,8 @@ class NIST(Metric[NISTResult]):
         stats, segments = self._scorer.count(rows, "cuts")
         sys_len = sum(len(row[0]) for row in segments)
         ref_tokens = sum(len(cut) for row in segments for cut in row[1:])
-        gains = _information(segments, self._cutting.max_order, self._scorer.method.threads)
+        order, threads = self._cutting.max_order, self._scorer.method.threads
+        gains = _information(segments, ref_tokens, order, threads)
         return NISTResult(
             self, stats, gains, sys_len, ref_tokens * len(rows) / stats.tally.references
         )
@@ -99,7 +100,9 @@ class NIST(Metric[NISTResult]):
         vars(self).update(vars(NIST(**{"convention": "default", **state["_reader"].settings})))
 
 
-def _information(segments: list[list[Any]], order: int, threads: int | None) -> list[float]:
+def _information(
+    segments: list[list[Any]], ref_tokens: int, order: int, threads: int | None
+) -> list[float]:
     """For each order, the information in the clipped matches, per n-gram of the hypotheses."""
     import numpy as np
 
@@ -111,8 +114,6 @@ def _information(segments: list[list[Any]], order: int, threads: int | None) -> 
     cuts = [cut for row in rows for cut in row]
     row_of = np.repeat(np.arange(len(rows), dtype=np.uint32), list(map(len, rows)))
     is_reference = np.concatenate([[False], row_of[1:] == row_of[:-1]])
-    lengths = lengths_of(cuts)
-    ref_tokens = lengths[is_reference].sum()
 
     def bits_in(share: Iterator[Ngrams]) -> list[Any]:
         """For each order, the information in each match."""
@@ -131,7 +132,7 @@ def _information(segments: list[list[Any]], order: int, threads: int | None) -> 
         return bits
 
     by_order = zip(*NumberedText(cuts).map_shares(bits_in, order, threads), strict=True)
-    sizes = sizes_of(lengths[~is_reference][1:], order).sum(axis=0).tolist()
+    sizes = sizes_of(lengths_of([row[0] for row in segments]), order).sum(axis=0).tolist()
     return [
         math.fsum(np.concatenate(bits).data) / max(size, 1)
         for bits, size in zip(by_order, sizes, strict=True)

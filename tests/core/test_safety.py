@@ -3,12 +3,14 @@
 import gc
 import multiprocessing
 import random
+import subprocess
 import sys
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -113,36 +115,18 @@ def test_a_tokenizer_that_raises():
     assert metric.corpus([A], [A]).score == 100
 
 
-LONG = "wörd &amp; e\u0301 1.5 " * 30
-JOBS = {
-    "bleu": lambda metric: metric.sentence(LONG, [A, LONG + A]).score,
-    "tokens": lambda metric: metric.corpus([LONG.split()], [[A.split(), LONG.split()[3:]]]).score,
-}
-
-
 @pytest.mark.skipif(
     sys.version_info >= (3, 12),
     reason="CPython 3.12.1 and 3.13.0 crash by themselves if making a generator expression fails",
 )
-@pytest.mark.parametrize("kind", [BLEU, lambda: CHRF(word_order=2), TER])
-@pytest.mark.parametrize("job", JOBS)
-@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # closing generators
-def test_each_allocation_may_fail(kind, job):
-    testcapi = pytest.importorskip("_testcapi", reason="this Python cannot fail allocations")
-    expected, failures = JOBS[job](kind()), 0
-    for allocation in range(400):
-        metric = kind()
-        testcapi.set_nomemory(allocation, allocation + 1)
-        try:
-            score = JOBS[job](metric)
-        except MemoryError:
-            score = None
-        finally:
-            testcapi.remove_mem_hooks()
-        failures += score is None
-        assert score in (None, expected)
-        assert JOBS[job](metric) == expected
-    assert failures > 20
+@pytest.mark.parametrize("metric", ["bleu", "chrf++", "ter"])
+@pytest.mark.parametrize("job", ["text", "tokens"])
+def test_each_allocation_may_fail(metric, job):
+    pytest.importorskip("_testcapi", reason="this Python cannot fail allocations")
+    program = Path(__file__).with_name("failing_allocations.py")
+    done = subprocess.run([sys.executable, program, metric, job], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert int(done.stdout) > 20
 
 
 def test_calls_leak_nothing():

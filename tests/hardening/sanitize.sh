@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds the core with AddressSanitizer and UBSan, then runs the property tests or the fuzzers on it.
 # usage: sanitize.sh PYTHON [fuzz SECONDS]        On Linux; the tests need GCC, and fuzzing Clang.
+# The fuzzers start from a new seed each time, unless FUZZ_SEED names one.
 set -euo pipefail
 python=$(realpath --no-symlinks "$1")
 cd "$(dirname "$0")/../.."
@@ -33,7 +34,7 @@ grep -q __asan_report "$built" || { echo "$built is not instrumented" >&2; exit 
 
 if [ "${2:-}" = fuzz ]; then
   for target in tokenizers signatures control_tokens captions blocks paths; do
-    run tests/hardening/fuzz.py "$target" -max_total_time="$3" -artifact_prefix="${TMPDIR:-/tmp}/" -verbosity=0 -print_final_stats=1
+    run tests/hardening/fuzz.py "$target" -max_total_time="$3" -seed="${FUZZ_SEED:-0}" -artifact_prefix="${TMPDIR:-/tmp}/" -verbosity=0 -print_final_stats=1
   done
 else
   run -m pytest -q --capture=sys tests/core tests/test_bleu.py tests/test_inputs.py tests/test_scale.py \

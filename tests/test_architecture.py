@@ -39,6 +39,13 @@ def test_no_files_import_each_other_in_a_circle():
     assert len(list(TopologicalSorter(graph).static_order())) == len(MODULES) > 100
 
 
+def test_the_core_has_no_list_comprehension():
+    """Out of memory, the code that Cython 3.3 makes of one frees an item twice."""
+    core = {name: ast.walk(tree) for name, tree in MODULES.items() if ".core." in name}
+    assert core
+    assert [name for name, nodes in core.items() if ast.ListComp in map(type, nodes)] == []
+
+
 def test_each_types_name_means_one_thing():
     """The drop-ins aside, whose names are the other tools'."""
     names = Counter(

@@ -5,8 +5,6 @@ from typing import Any
 
 import cython
 from cython import Py_ssize_t, cast, pointer, sizeof
-from cython.cimports.cpython.ref import Py_INCREF
-from cython.cimports.cpython.tuple import PyTuple_New, PyTuple_SET_ITEM
 from cython.cimports.libc.stdint import INT64_MAX, int64_t, uint32_t
 from cython.cimports.libc.stdlib import llabs
 from cython.cimports.libc.string import memcpy, memset
@@ -15,7 +13,7 @@ from cython.cimports.parbleu.core.alphabet import Alphabet
 from cython.cimports.parbleu.core.batch import Batch
 from cython.cimports.parbleu.core.cuts import Cut
 from cython.cimports.parbleu.core.edits import Editor
-from cython.cimports.parbleu.core.formulas import Formula, MeanFormula, add_mean_length
+from cython.cimports.parbleu.core.formulas import Formula, MeanFormula, add_mean_length, as_tuple
 from cython.cimports.parbleu.core.layout import (
     MAX_KINDS,
     MAX_ORDER,
@@ -80,7 +78,7 @@ class Counter:
                 raise ValueError("The array does not fit this batch.")
             rows = cython.address(view[0])
         self._add_batch(batch, total, rows)
-        return _as_tuple(total, width)
+        return as_tuple(total, width)
 
     def count_sentence(
         self, batch: Batch, hypothesis: Any, references: Any, sets_aside: int, signs: int
@@ -91,7 +89,7 @@ class Counter:
         batch.load_sentence(hypothesis, references, sets_aside, signs)
         self._add_batch(batch, total, cython.NULL)
         batch.clear()
-        return _as_tuple(total, self.width)
+        return as_tuple(total, self.width)
 
     @cython.cfunc
     def _add_batch(
@@ -322,16 +320,6 @@ class TerCounter(Counter):
         counts[layout.EDITS] = fewest
         add_mean_length(counts, total, batch.starts[i + 1] - batch.starts[i] - 1)
         return 0
-
-
-@cython.cfunc
-def _as_tuple(counts: pointer[int64_t], width: Py_ssize_t) -> tuple[int, ...]:
-    numbers = PyTuple_New(width)
-    for i in range(width):
-        number: object = counts[i]
-        Py_INCREF(number)
-        PyTuple_SET_ITEM(numbers, i, number)
-    return numbers
 
 
 @cython.cfunc

@@ -47,10 +47,13 @@ class Cut:
 
     def tolist(self) -> list[Any]:
         text, bounds = self.tokens.text, self.tokens.bounds
-        pieces = [text[bounds[i] : bounds[i + 1]] for i in range(self.tokens.count)]
         if self.kind == "ids":
-            return memoryview(b"".join(pieces)).cast("q").tolist()
-        return [piece.decode("utf-8", "surrogatepass") for piece in pieces]
+            return memoryview(text[: bounds[self.tokens.count]]).cast("q").tolist()
+        words = []
+        for i in range(self.tokens.count):
+            word: bytes = text[bounds[i] : bounds[i + 1]]
+            words.append(word.decode("utf-8", "surrogatepass"))
+        return words
 
 
 def keep(tokens: pointer[Tokens], kind: str) -> Cut:
@@ -136,7 +139,10 @@ class Cutter:
         """A Cut for each row."""
         if ids.shape[1] > _max_segment:
             raise too_long("A segment")
-        return [self._ids(cython.address(ids[i, 0]), ids.shape[1]) for i in range(ids.shape[0])]
+        cuts = []
+        for i in range(ids.shape[0]):
+            cuts.append(self._ids(cython.address(ids[i, 0]), ids.shape[1]))
+        return cuts
 
     def _words(self, words: list[Any]) -> Cut:
         bounds = cast(

@@ -4,6 +4,7 @@ from libc.stdint cimport int64_t
 from parbleu.core.layout cimport MAX_ORDER, Smoothing
 
 cdef void add_mean_length(int64_t* counts, int64_t total, int64_t references) noexcept nogil
+cdef tuple as_tuple(const int64_t* counts, Py_ssize_t width)
 
 cdef class Formula:
     cdef readonly object settings  # formulas with equal settings give equal scores

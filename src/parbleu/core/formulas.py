@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 
 import cython
-from cython import cast, double, pointer
+from cython import Py_ssize_t, cast, double, pointer
+from cython.cimports.cpython.ref import Py_INCREF
+from cython.cimports.cpython.tuple import PyTuple_New, PyTuple_SET_ITEM
 from cython.cimports.libc.float import DBL_MIN
 from cython.cimports.libc.math import INFINITY, exp, floor, log, rint
 from cython.cimports.libc.stdint import int64_t
@@ -64,6 +66,15 @@ def _ref_length(counts: pointer[const_int64]) -> double:
     return counts[layout.REF_LENGTH] + cast(double, counts[layout.REF_FRACTION]) / _unit
 
 
+def as_tuple(counts: pointer[const_int64], width: Py_ssize_t) -> tuple[int, ...]:
+    numbers = PyTuple_New(width)
+    for i in range(width):
+        number: object = counts[i]
+        Py_INCREF(number)
+        PyTuple_SET_ITEM(numbers, i, number)
+    return numbers
+
+
 @cython.cclass
 class Formula:
     """Scores `width` counts, which hold n-grams of `order` kinds.
@@ -96,7 +107,7 @@ class Formula:
 
     def evaluate(self, counts: pointer[const_int64]) -> double:
         with cython.gil:
-            return self.function(*[counts[i] for i in range(self.width)])
+            return self.function(*as_tuple(counts, self.width))
 
     def add_orders(
         self,
@@ -148,7 +159,10 @@ class BleuFormula(Formula):
         counts, precisions = cython.declare(int64_t[MAX_WIDTH]), cython.declare(double[MAX_ORDER])
         self.read(values, counts)
         self._smooth(counts, precisions)
-        return [precisions[n] if precisions[n] >= 0 else None for n in range(self.order)]
+        smoothed: list[float | None] = []
+        for n in range(self.order):
+            smoothed.append(precisions[n] if precisions[n] >= 0 else None)
+        return smoothed
 
     def brevity_penalty(self, values: Sequence[int]) -> float:
         counts = cython.declare(int64_t[MAX_WIDTH])

@@ -6,6 +6,7 @@ from typing import Any
 import cython
 from cython import Py_ssize_t, cast, pointer, sizeof
 from cython.cimports.libc.stdint import int64_t
+from cython.cimports.parbleu.core.formulas import as_tuple
 from cython.cimports.parbleu.core.memory import Buffer
 
 
@@ -50,5 +51,5 @@ class Grouping:
                     total[i] += counts[row * width + i]
         totals = []
         for group in range(len(self.labels)):
-            totals.append(tuple([sums[group * width + i] for i in range(width)]))
+            totals.append(as_tuple(sums + group * width, width))
         return totals

@@ -59,7 +59,7 @@ class Screen:
             clue: pointer[Clue] = self.clues + _place_of(bit)
             text = pattern.removeprefix("^").removesuffix("$")
             clue.opens, clue.ends = pattern.startswith("^"), pattern.endswith("$")
-            places = [at for at, character in enumerate(text) if character in pivots]
+            places = sorted(set(map(text.find, pivots)) - {-1})
             if not 0 < len(text) <= 16 or not (places or clue.opens or clue.ends):
                 raise ValueError(f"The clue {pattern!r} cannot be looked for.")
             clue.length, clue.note = len(text), note

@@ -12,7 +12,7 @@ import sacrebleu
 from support import A, Z
 
 import parbleu
-from parbleu import BLEU, CHRF, TER, InputWarning, RunningTotal
+from parbleu import BLEU, CHRF, TER, InputError, InputWarning, RunningTotal
 from parbleu.cli import main
 from parbleu.integrations import Reward
 from parbleu.integrations.dask import corpus_score, score_column
@@ -61,6 +61,13 @@ def frame_of(rows):
 
     columns = dict(zip(("hyp", "ref", "other"), zip(*rows, strict=True), strict=True))
     return dask.dataframe.from_dict(columns, npartitions=5)
+
+
+def with_notices(call):
+    """Other warnings are left out, since the garbage of an earlier test can give one."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        result = call()
+    return result, sorted(str(one.message) for one in caught if one.category is InputWarning)
 
 
 @pytest.fixture
@@ -184,12 +191,11 @@ def test_only_a_stream_that_opens_with_over_1000_spaced_rows_may_differ(opening,
     total = RunningTotal()
     for start in range(0, len(rows), 300):
         total.update(*sides(rows[start : start + 300]))
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        result = total.compute()
+    result, notices = with_notices(total.compute)
     piped = command(rows, "-f", "json", piped=True)
     expected = peer_counts((ENGLISH, opening, name), (JAPANESE, 12_000, "char"))
     assert result.counts == json.loads(piped.out)["counts"] == expected[:4]
-    assert bool(caught) == ("could not be read again" in piped.err) == (opening > 1000)
+    assert bool(notices) == ("could not be read again" in piped.err) == (opening > 1000)
     from_files = json.loads(command(rows, "-f", "json").out)["counts"]
     assert from_files == peer_counts((ENGLISH, opening, "char"), (JAPANESE, 12_000, "char"))[:4]
 
@@ -228,12 +234,7 @@ def test_every_interface_gives_the_same_notices(command):
             total.update(*part)
         total.compute(), total.compute()
 
-    def notices(call):
-        with pytest.warns(InputWarning) as caught:
-            call()
-        return sorted(str(one.message) for one in caught)
-
-    expected = notices(lambda: metric.corpus(*sides(rows)))
+    _, expected = with_notices(lambda: metric.corpus(*sides(rows)))
     assert "no output in 40 of 6,047 segments (0.661%), such as row 3000" in expected[0]
     assert "NFC in 7 of 6,047" in expected[1]
     for call in (
@@ -242,8 +243,24 @@ def test_every_interface_gives_the_same_notices(command):
         lambda: metric.score(sum(metric.stats(*part) for part in parts(random.Random(1), rows))),
         lambda: parbleu.score_groups(metric, *sides(rows), [n % 3 for n in range(len(rows))]),
         lambda: corpus_score(frame_of([(*row, "") for row in rows]), "hyp", "ref"),
+        lambda: score_column(frame_of([(*row, "") for row in rows]), "hyp", "ref"),
     ):
-        assert notices(call) == expected
+        assert with_notices(call)[1] == expected
     printed = command(rows, "-m", "bleu", "chrf").err.replace("parbleu: notice: hyp", "hypotheses")
     printed = printed.replace("line 3001", "row 3000").replace("line 3041", "row 3040")
     assert sorted(printed.splitlines()) == expected
+
+
+@pytest.mark.parametrize("score", [corpus_score, score_column])
+@pytest.mark.parametrize("metric", ["bleu", "chrf"])
+def test_dask_refuses_what_a_call_refuses(score, metric):
+    rows = [(A, A, "")] * 40 + [("the red bo@@ at left the port", A, "")] * 10
+    with pytest.raises(InputError, match="subword marks in 10 of 50"):
+        score(frame_of(rows), "hyp", "ref", metric)
+
+
+@pytest.mark.parametrize("score", [corpus_score, score_column])
+def test_dask_sees_spelled_out_lists_behind_an_empty_partition(score):
+    frame = frame_of([(A, [A, Z], row) for row in range(50)])
+    with pytest.raises(InputError, match="convert-string"):
+        score(frame[frame["other"] >= 20], "hyp", "ref")

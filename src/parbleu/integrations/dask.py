@@ -6,11 +6,10 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from parbleu.counting.chooser import BY_ROW, Choice, choice_for, settled
+from parbleu.counting.chooser import Choice, settled
 from parbleu.counting.stats import Stats
-from parbleu.counting.tally import Tally
 from parbleu.errors import InputError, require
-from parbleu.metrics.metric import Metric, scorer_of
+from parbleu.metrics.metric import AdditiveMetric, Metric, review, scorer_of
 from parbleu.metrics.registry import MetricLike, as_metric
 from parbleu.segments.rows import References, Rows, corpus_rows
 
@@ -25,13 +24,7 @@ def corpus_score(
     """The corpus score of a column against one or more others. The metric is BLEU unless given."""
     metric = as_metric(metric)
     frame = _narrowed(frame, hypothesis, references)
-    guess = scorer_of(metric).chooser.guess(_rows(_opening(frame), hypothesis, references))
-
-    def count(choices: Collection[Choice]) -> Stats:
-        parts = _on_partitions(frame, _count, hypothesis, references, metric, list(choices))
-        return sum(parts, metric.stats((), ()))
-
-    return metric.score(settled(count, guess))
+    return metric.score(_counted(frame, hypothesis, references, metric))
 
 
 def score_column(
@@ -39,18 +32,28 @@ def score_column(
 ) -> Any:
     """A lazy Series of sentence scores.
 
-    This reads the first partition to check it. With an automatic tokenizer, it also reads the
-    references once, to choose for all rows.
+    This first reads every row once, to check the text and to choose the tokenizer for the whole.
     """
     metric = as_metric(metric)
     frame = _narrowed(frame, hypothesis, references)
-    _opening(frame)
-    choice = BY_ROW
-    if scorer_of(metric).chooser.is_auto:
-        tallies = _on_partitions(frame, _tally, hypothesis, references, metric)
-        choice = choice_for(Tally(*map(sum, zip(*tallies, strict=True))))
+    stats = _counted(frame, hypothesis, references, metric)
+    review(metric, stats)
     meta = (metric.name, "float64")
-    return frame.map_partitions(_scores, hypothesis, references, metric, choice, meta=meta)
+    return frame.map_partitions(_scores, hypothesis, references, metric, stats.choice, meta=meta)
+
+
+def _counted(
+    frame: Any, hypothesis: str, references: str | Sequence[str], metric: AdditiveMetric[Any]
+) -> Stats:
+    dask = require("dask", extra="dask")
+    guess = scorer_of(metric).chooser.guess(_rows(_opening(frame), hypothesis, references))
+
+    def count(choices: Collection[Choice]) -> Stats:
+        arguments = hypothesis, references, metric, list(choices)
+        tasks = (dask.delayed(_count)(part, *arguments) for part in frame.to_delayed())
+        return sum(dask.compute(*tasks), metric.stats((), ()))
+
+    return settled(count, guess)
 
 
 def _narrowed(frame: Any, hypothesis: str, references: str | Sequence[str]) -> Any:
@@ -66,7 +69,9 @@ def _narrowed(frame: Any, hypothesis: str, references: str | Sequence[str]) -> A
 
 def _opening(frame: Any) -> Any:
     """The first rows, once it is clear that Dask has not spelled their lists out as text."""
-    rows = frame.partitions[0].compute().head(1000)
+    for part in frame.partitions:
+        if len(rows := part.compute().head(1000)):  # a filter can leave the first ones empty
+            break
     if require("dask", extra="dask").config.get("dataframe.convert-string") is not False:
         for name in rows.columns:
             spelled = [isinstance(cell, str) and _LIST.fullmatch(cell) for cell in rows[name]]
@@ -83,11 +88,6 @@ def _listed(references: str | Sequence[str]) -> Sequence[str]:
     return [references] if isinstance(references, str) else references
 
 
-def _on_partitions(frame: Any, function: Any, *arguments: Any) -> Any:
-    dask = require("dask", extra="dask")
-    return dask.compute(*(dask.delayed(function)(part, *arguments) for part in frame.to_delayed()))
-
-
 def _rows(part: Any, hypothesis: str, references: str | Sequence[str]) -> Rows:
     streams = [part[name] for name in _listed(references)]
     rows = corpus_rows(part[hypothesis], References.from_streams(streams, reused=False))
@@ -100,11 +100,6 @@ def _count(
 ) -> Stats:
     rows, scorer = _rows(part, hypothesis, references), scorer_of(metric)
     return Stats.of(scorer.identity, rows.is_text, scorer.chooser.count_under(rows, choices))
-
-
-def _tally(part: Any, hypothesis: str, references: Any, metric: Metric[Any]) -> Tally:
-    rows = _rows(part, hypothesis, references)
-    return scorer_of(metric).chooser.tally(rows) if rows.is_text else Tally()
 
 
 def _scores(

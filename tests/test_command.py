@@ -5,12 +5,8 @@ import gzip
 import io
 import json
 import os
-import select
-import signal
 import subprocess
 import sys
-import time
-from contextlib import suppress
 
 import pytest
 import sacrebleu
@@ -257,27 +253,6 @@ def test_the_plain_command_imports_nothing_heavy():
     assert not {"parbleu.analysis", "parbleu.readers.patterns", "glob", "json"} & set(loaded)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_ctrl_c_and_a_closed_pipe_stop_it_quietly(tmp_path):
-    reference = write(tmp_path / "ref", [A] * 200_000)
-    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen(
-        [*PROGRAM, "score", reference, "-o", tmp_path / "out"], **pipes
-    ) as process:
-        process.stdin.write(f"{A}\n".encode() * 100_000)  # returns once most of it has been read
-        process.stdin.flush()
-        time.sleep(0.1)
-        process.send_signal(signal.SIGINT)
-        assert (process.wait(30), process.stderr.read()) == (130, b"")
-    assert os.listdir(tmp_path) == ["ref"]
-    with subprocess.Popen(
-        [*PROGRAM, "score", reference, "-i", reference, "-sl"], **pipes
-    ) as process:
-        process.stdout.readline()
-        process.stdout.close()
-        assert (process.wait(30), process.stderr.read()) == (141, b"")
-
-
 @pytest.mark.parametrize("metric", ["bleu", "chrf", "ter"])
 def test_the_signature_below_a_table_reruns(run, metric):
     words = "score", REFERENCE, "-i", *SYSTEMS
@@ -295,39 +270,10 @@ def test_a_bad_flag_is_one_line(run):
     assert "from 1 to 32" in line
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pseudo-terminals")
-def test_a_terminal_shows_progress_until_it_is_stopped(tmp_path):
-    terminal, screen = os.openpty()
-    reference = write(tmp_path / "ref", [A] * 50_000)
-    words = [*PROGRAM, "score", reference, "-sl", "-o", tmp_path / "out"]
-    env = {**os.environ, "TERM": "xterm"}
-    with subprocess.Popen(words, stdin=subprocess.PIPE, stderr=screen, env=env) as process:
-        os.close(screen)
-        process.stdin.write(f"{A}\n".encode() * 40_000)  # and then it waits for the rest
-        shown = os.read(terminal, 4096) if select.select([terminal], [], [], 60)[0] else b""
-        process.terminate()
-        with suppress(OSError):  # a terminal that nobody reads would block the process
-            while more := os.read(terminal, 4096):
-                shown += more
-        assert process.wait(60) == 143
-    os.close(terminal)
-    assert "━".encode() in shown
-    assert list(tmp_path.iterdir()) == [reference]
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="finds the threads in /proc")
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
-def test_a_signal_that_another_thread_takes_still_stops_it(tmp_path, name):
-    reference, number = write(tmp_path / "ref", [A] * 50_000), getattr(signal, name)
-    words = [*PROGRAM, "score", reference, "-sl", "-o", tmp_path / "out"]
-    with subprocess.Popen(words, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdin.write(f"{A}\n".encode() * 40_000)
-        process.stdin.flush()
-        time.sleep(0.3)  # by now it waits for the rest
-        threads = set(map(int, os.listdir(f"/proc/{process.pid}/task")))
-        os.kill(max(threads - {process.pid}), number)  # Linux prefers the thread that is named
-        assert (process.wait(5), process.stderr.read()) == (128 + number, b"")
-    assert list(tmp_path.iterdir()) == [reference]
+@pytest.mark.parametrize("flag", ["-m chrf --no-lowercase", "--ter-beam", "--no-ter-beam"])
+def test_an_idle_flag_is_named_as_it_was_typed(run, flag):
+    notice = run("score", REFERENCE, "-i", FLUENT, *flag.split()).err
+    assert f"notice: {flag.split()[-1]} has no effect" in notice
 
 
 @pytest.mark.parametrize(

@@ -5,19 +5,22 @@ import gzip
 import io
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
 import time
 import tracemalloc
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 import sacrebleu
 from saved import CLEAN, H, R, table
-from support import write
+from support import A, write
 
 PROGRAM = [sys.executable, "-m", "parbleu"]
+PATIENCE = 120  # seconds; only a process that hangs takes this long
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX descriptors and signals")
 
 
@@ -123,25 +126,17 @@ def test_segments_with_their_text(run):
 
 def test_text_is_kept_in_memory_that_does_not_grow(run):
     def peak(rows):
-        lines = (f"{'x' * 3000} {n}" for n in range(rows))
+        write("ref", (f"{'x' * 3000} {n}" for n in range(rows)))
         tracemalloc.start()
-        run(
-            "score",
-            write("ref", lines),
-            "-i",
-            "ref",
-            "-sl",
-            "--with-text",
-            "-j",
-            "1",
-            "-o",
-            "a.csv",
-        )
-        most = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+        try:
+            run("score", "ref", "-i", "ref", "-sl", "--with-text", "-j", "1", "-o", "a.csv")
+            most = tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
         assert Path("a.csv").read_text().splitlines()[-1].endswith(f"x {rows - 1}")
         return most
 
+    peak(10)  # so that what is imported on first use does not count
     assert peak(12_000) < 1.2 * peak(4000)
 
 
@@ -151,22 +146,93 @@ def test_text_from_a_source_that_is_read_twice(run):
     assert [row[2] for row in csv.reader(io.StringIO(printed))][1:] == lines
 
 
+@pytest.fixture
+def heeded_signals():
+    """A child ignores the signals that its parent does, as when tests run under nohup or &."""
+    numbers = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+    ignored = [number for number in numbers if signal.getsignal(number) == signal.SIG_IGN]
+    for number in ignored:
+        signal.signal(number, lambda *_: None)  # a handler is not inherited
+    yield
+    for number in ignored:
+        signal.signal(number, signal.SIG_IGN)
+
+
+def feed(process):
+    """This is more than a pipe holds, so the process is at work by the time it returns."""
+    process.stdin.write(f"{A}\n".encode() * 80_000)
+    process.stdin.flush()
+
+
+@posix
+def test_ctrl_c_and_a_closed_pipe_stop_it_quietly(tmp_path, heeded_signals):
+    reference = write(tmp_path / "ref", [A] * 200_000)
+    words = [*PROGRAM, "score", reference]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([*words, "-o", tmp_path / "out"], **pipes) as process:
+        feed(process)
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(PATIENCE), process.stderr.read()) == (130, b"")
+    assert os.listdir(tmp_path) == ["ref"]
+    with subprocess.Popen([*words, "-i", reference, "-sl"], **pipes) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.wait(PATIENCE), process.stderr.read()) == (141, b"")
+
+
 @posix
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
-def test_a_signal_leaves_no_draft(tmp_path, name):
-    words = [*PROGRAM, "rerank", "-", "-n", "2", "-o", tmp_path / "out"]
+def test_a_signal_leaves_no_draft(tmp_path, heeded_signals, name):
+    words = [*PROGRAM, "rerank", "-", "-n", "200", "-o", tmp_path / "out"]
     with subprocess.Popen(words, stdin=subprocess.PIPE) as process:
-        while not list(tmp_path.iterdir()):
-            assert process.poll() is None
-            time.sleep(0.01)
+        feed(process)
+        assert list(tmp_path.iterdir())
         process.send_signal(getattr(signal, name))
-        assert process.wait(30) == 128 + getattr(signal, name)
+        assert process.wait(PATIENCE) == 128 + getattr(signal, name)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the threads in /proc")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_that_another_thread_takes_still_stops_it(tmp_path, heeded_signals, name):
+    reference, number = write(tmp_path / "ref", [A] * 100_000), getattr(signal, name)
+    words = [*PROGRAM, "score", reference, "-sl", "-o", tmp_path / "out"]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        feed(process)
+        threads = Path(f"/proc/{process.pid}/task")
+        while (threads / str(process.pid) / "stat").read_text().rpartition(") ")[2][0] != "S":
+            os.sched_yield()  # until the main thread waits, and so cannot notice by itself
+        oldest = int(os.listdir(threads)[1])  # later ones may end at any moment
+        os.kill(oldest, number)  # Linux prefers the thread that is named
+        assert (process.wait(PATIENCE), process.stderr.read()) == (128 + number, b"")
+    assert list(tmp_path.iterdir()) == [reference]
+
+
+@posix
+def test_a_terminal_shows_progress_until_it_is_stopped(tmp_path, heeded_signals):
+    terminal, screen = os.openpty()
+    reference = write(tmp_path / "ref", [A] * 100_000)
+    words = [*PROGRAM, "score", reference, "-sl", "-o", tmp_path / "out"]
+    env = {**os.environ, "TERM": "xterm", "COLUMNS": "100"}
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stderr=screen, env=env) as process:
+        os.close(screen)
+        feed(process)
+        shown = b""
+        while "━".encode() not in shown:
+            assert select.select([terminal], [], [], PATIENCE)[0], shown
+            shown += os.read(terminal, 4096)
+        process.terminate()
+        with suppress(OSError):  # a terminal that nobody reads would block the process
+            while os.read(terminal, 4096):
+                pass
+        assert process.wait(PATIENCE) == 143
+    os.close(terminal)
+    assert list(tmp_path.iterdir()) == [reference]
 
 
 @posix
 @pytest.mark.parametrize("is_counting", [False, True])
-def test_ctrl_c_stops_a_local_cluster_quietly(tmp_path, is_counting):
+def test_ctrl_c_stops_a_local_cluster_quietly(tmp_path, heeded_signals, is_counting):
     psutil = pytest.importorskip("psutil")
     os.mkfifo(shard := tmp_path / "shard")  # its worker waits for as long as the test likes
     words = [*PROGRAM, "score", write(tmp_path / "ref", R), "-i", shard, "--cluster", "local"]
@@ -176,4 +242,4 @@ def test_ctrl_c_stops_a_local_cluster_quietly(tmp_path, is_counting):
             time.sleep(0.01)
         with open(shard if is_counting else os.devnull, "w"):
             os.killpg(process.pid, signal.SIGINT)  # as a terminal does
-            assert (process.stderr.read(), process.wait(30)) == (b"", 130)
+            assert (process.stderr.read(), process.wait(PATIENCE)) == (b"", 130)

@@ -142,4 +142,5 @@ def _notice_idle_flags(arguments: Namespace, used: list[str], notify: Notify) ->
         for flag in map(destination, spec.flags):
             if flag not in heeded and vars(arguments)[flag] is not None:
                 heeded.add(flag)
-                notify(f"--{flag.replace('_', '-')} has no effect here: it is for -m {name}.")
+                typed = f"no_{flag}" if vars(arguments)[flag] is False else flag
+                notify(f"--{typed.replace('_', '-')} has no effect here: it is for -m {name}.")

@@ -83,6 +83,7 @@ REASONING = [
     "<|start|>assistant<|channel|>final<|message|>{}<|return|>",
     "analysisWe need a boat.assistantfinal{}",
     "Here is my thought process: a boat. Here is my response: {}",
+    "Thinking...\nIt is a boat.\n...done thinking.\n\n{}",
     "So it must be a boat.\n</think>\n\n{}",
     "I think it is a boat </think> {}",
     'It must say "boat"</think>{}',
@@ -141,6 +142,18 @@ def test_control_tokens_at_the_ends_of_lists_of_words():
         assert parbleu.corpus_bleu(*sides).score == CLEAN
 
 
+@pytest.mark.parametrize(
+    "token",
+    ["</s>", "<eos>", "<|endoftext|>", "<|eot_id|>", "<end_of_turn>", "<｜end▁of▁sentence｜>"],
+)
+def test_text_after_an_end_token_stays_with_a_notice(token):
+    outputs = [f"{text}{token} Human: again" for text in H]
+    with pytest.warns(InputWarning, match="text after an end token in 2 of 2"):
+        score = parbleu.corpus_bleu(outputs, R).score
+    assert score == pytest.approx(sacrebleu.corpus_bleu(outputs, [R]).score)
+    assert parbleu.corpus_bleu([text.partition(token)[0] for text in outputs], R).score == CLEAN
+
+
 def test_reasoning_that_never_ends_is_an_empty_answer():
     with pytest.warns(InputWarning, match="never ends"):
         result = parbleu.sentence_bleu(f"<think>It could be: {A}", A)
@@ -157,7 +170,9 @@ def test_reasoning_that_never_ends_is_an_empty_answer():
         ("de_DE", "de_DE"),
         ("the locale is de_DE", A),
         ("<pad>", "<pad>"),
-        ("the boat </s> left the port", A),
+        ("a model writes </s> at the end", A),
+        ("the boat </s> left the port", "the boat </s> it left"),
+        ("Thinking... the boat left the port", A),
         ("the old price <s>was ten</s>", "the price <s>was ten</s> then"),
         ("Models put reasoning between <think> and </think> and then answer", A),
         ("The </think> tag ends the boat", A),
@@ -243,22 +258,22 @@ NUMBERED = ["{}. ", "[{}] ", "utt{} ", "a{}.wav ", "{}|", "{},"]
 def test_lines_that_open_with_their_id_are_refused(form):
     size = 6 if form in NUMBERED else 2
     sides = [[form.format(n) + (side * 3)[n] for n in range(size)] for side in (H, R)]
-    with pytest.raises(InputError, match=r"an id before the text.*--line-ids"):
+    with pytest.raises(InputError, match=r"an id before or after the text.*--line-ids"):
         parbleu.corpus_bleu(*sides)
     expected = sacrebleu.corpus_bleu(sides[0], sides[1:]).score
     assert parbleu.corpus_bleu(*sides, strip=False).score == pytest.approx(expected)
 
 
-def test_ids_are_refused_despite_an_empty_output_and_a_short_last_batch():
-    ours, theirs = ([f"utt_{n} {text}" for n, text in enumerate(side * 9)] for side in (H, R))
+@pytest.mark.parametrize("form", ["utt_{0} {1}", "{0}. {1}", "{1} (spk_{0})", "{1} (7-13-{0})"])
+@pytest.mark.parametrize("size", [1, 2, 17, 18])
+def test_ids_are_refused_in_batches_of_any_size_and_despite_an_empty_output(form, size):
+    ours, theirs = ([form.format(*row) for row in enumerate(side * 9)] for side in (H, R))
     ours[3] = ""
     total = RunningTotal()
-    with warnings.catch_warnings(action="ignore"):
-        for part in (slice(0, 17), slice(17, 18)):
-            total.update(ours[part], theirs[part])
-    for score in (total.compute, lambda: parbleu.corpus_bleu(ours, theirs)):
-        with pytest.raises(InputError, match="an id before the text"):
-            score()
+    for start in range(0, 18, size):
+        total.update(ours[start : start + size], theirs[start : start + size])
+    with pytest.raises(InputError, match="an id before or after the text, on both sides, in 18"):
+        total.compute()
 
 
 @pytest.mark.parametrize(
@@ -272,17 +287,25 @@ def test_ids_are_refused_despite_an_empty_output_and_a_short_last_batch():
         ["2024-01-05 was a Friday", "2024-01-06 was not"],
         ["utf_8 is an encoding", "utf_8 is common"],
         ["item_1", "item_2"],
+        ["A100 is a fast card", "H100 is faster", "ISO-9001 is a standard"],
+        ["water is wet (H2O)", "the flu came back (H1N1)"],
+        [f"a long war ({n}-{n + 4})" for n in range(1910, 1920)],
+        [f"x = y + z (2.{n})" for n in range(10)],
+        [f"(B{n})" for n in range(3)] + ["the answer (B9)"],
     ],
 )
 def test_lines_that_open_with_a_number_are_not(texts):
-    assert parbleu.corpus_bleu(texts, texts).score == 100
+    total = RunningTotal()
+    for text in texts:
+        total.update([text], [text])
+    assert parbleu.corpus_bleu(texts, texts).score == total.compute().score == 100
 
 
 PIECES = """<s> </s> <think> </think> <|im_end|> <｜x｜> [SEP] [THINK] [/THINK] ◁think▷ ◁/think▷
 __en__ eng_Latn en_XX >>deu<< <answer> </answer> analysis assistantfinal <channel|>
 <|channel>thought a@@ ▁b ##c Ġd Ġe ￭ e</w> &apos;t &#39; <unk> \ufeff [e~[ boat red . `
 startseq endseq [start] [end] [en_XX] [unused17] <unused95> <end_working_out> </Thought> [INST]
-[/INST] <|think_end|> assistant user"""
+[/INST] <|think_end|> assistant user [gMASK] Thinking... ...done thinking."""
 dirty_text = st.lists(st.sampled_from([*PIECES.split(), *[" "] * 12, "\n"]), max_size=7).map(
     "".join
 )

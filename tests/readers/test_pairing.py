@@ -173,6 +173,38 @@ def test_lines_that_open_with_ids(score, refusal, write, between):
     assert score("ref.jsonl -i hyp --line-ids --key id") == CLEAN
 
 
+def test_lines_that_end_with_ids(score, refusal, write):
+    lines = lambda texts: [f"{text} (spk_{n:03})" for n, text in enumerate(texts)]  # noqa: E731
+    write("ref.trn", as_text(lines([*R, "good night"])))
+    write("hyp.trn", as_text(lines([*H, ""])[::-1]))
+    refusal("ref.trn -i hyp.trn", "--line-ids")
+    assert score("ref.trn -i hyp.trn --line-ids") == peer([*H, ""], [*R, "good night"])
+    write("hyp.trn", as_text([*lines(H), "good night"]))
+    refusal("ref.trn -i hyp.trn --line-ids", "hyp.trn", "'good night'")
+
+
+@pytest.mark.parametrize("ids", [[0, 1, 2], [1, 2, 3], ["request-1", "request-2", "request-3"]])
+@pytest.mark.parametrize("order", [[1, 0, 2], [2, 0, 1]])
+def test_a_table_out_of_order_beside_plain_text(score, refusal, write, ids, order):
+    hypotheses, references = [*H, "good night to you all"], [*R, "good night to all of you"]
+    moved = lambda rows: [rows[n] for n in order]  # noqa: E731
+    write("hyp.jsonl", table(custom_id=moved(ids), hyp=moved(hypotheses)))
+    write("ref", as_text(references))
+    refusal("ref -i hyp.jsonl", "hyp.jsonl:custom_id is out of order", "Sort the table")
+    assert score("ref -i hyp.jsonl --by-position") == peer(moved(hypotheses), references)
+    write("ref", as_text(moved(references)))  # as when both come from one shuffled table
+    assert score("ref -i hyp.jsonl") == peer(hypotheses, references)
+    write("ref.jsonl", table(id=moved(ids), ref=moved(references)))
+    refusal(f"ref.jsonl -i {write('hyp', as_text(hypotheses))}", "ref.jsonl:id is out of order")
+
+
+@pytest.mark.parametrize("candidates", [1, 3])
+def test_an_n_best_list_is_not_scored_as_text(refusal, write, candidates):
+    lines = (f"{n} ||| {text} ||| LM= -4 ||| -2" for n, text in enumerate(H))
+    write("nbest", as_text(line for line in lines for _ in range(candidates)))
+    refusal(f"{write('ref', as_text(R))} -i nbest", "nbest has fields", "parbleu rerank")
+
+
 def test_ids_and_a_tab_are_not_taken_for_references(score, refusal, write):
     write("ref", as_text(f"{n}\t{text}" for n, text in enumerate(R)))
     write("hyp", as_text(f"{n}\t{text}" for n, text in enumerate(H)))

@@ -179,7 +179,7 @@ JOURNEYS = {
     ),
     "position": (*texts(*SHIFTED, "csv"), "按位置配对", "55.84"),
     "references": (*texts(f"{R1}\t{R1}\n{R2}\t{R2}\n", H), "每行参考译文数：2", "55.84"),
-    "line ids": (*texts(f"u1 {R1}\nu2 {R2}\n", f"u2 {H2}\nu1 {H1}\n"), "每行以编号开头", "55.84"),
+    "line ids": (*texts(f"u1 {R1}\nu2 {R2}\n", f"u2 {H2}\nu1 {H1}\n"), "每行带有编号", "55.84"),
     "records": (*texts(R, records({"hyp": H1}, {"hyp": H2})), "表格，有表头", "55.84"),
 }
 

@@ -116,6 +116,11 @@ CASES = {
     "too_few_references": case(ref(f"{R1}\t{R1}\n{R2}"), hyp(), num_refs="2"),
     "references_on_a_line": case(ref(), ref(name="b.txt"), hyp(), num_refs="2"),
     "reordered_ids": case(ref(f"u1 {R1}\nu2 {R2}\n"), hyp(f"u2 {H2}\nu1 {H1}\n")),
+    "no_closing_id": case(ref(f"{R1} (u_1)\n{R2} (u_2)\nmore\n"), hyp(), line_ids="yes"),
+    "misnumbered_rows": case(
+        ref(), hyp(records({"id": 1, "hyp": H2}, {"id": 0, "hyp": H1}), "hyp.jsonl")
+    ),
+    "fields_with_bars": case(ref(), hyp(f"0 ||| {H1} ||| -1\n1 ||| {H2} ||| -2\n")),
     "json_as_text": case(ref(), hyp(records({"hyp": H1}, {"hyp": H2}))),
     "lists_of_words": case(both("a.jsonl", records({"ref": R1.split(), "hyp": R1}))),
     "single_words": case(both("a.jsonl", records({"ref": list("abcdefgh"), "hyp": H1}))),
@@ -200,7 +205,8 @@ def notices_of(cause):
     """From each side, for one sentence and for a corpus."""
     for sides in ([HYPOTHESES], [REFERENCES], [HYPOTHESES, REFERENCES]):
         for rows in (1, 4):
-            findings = {(cause, side): Found(rows, 0, None, "a b") for side in sides}
+            sample = [(row, f"utt_{row} a", "b") for row in range(rows)]
+            findings = {(cause, side): Found(rows, 0, None, "a b", sample) for side in sides}
             yield from (one.text for one in notices([findings], rows, Names(), may_refuse=True))
 
 

@@ -79,7 +79,7 @@ def add_inputs(parser: ArgumentParser, *, groups: bool = True) -> None:
         help="REF has this many references on a line, with tabs between")
     add_encoding(add)
     add("--key", metavar="COLUMN", help="join the files by this id, or by A,B together")
-    flag("--line-ids", help="each line of a text file opens with an id: join by that")
+    flag("--line-ids", help="each line of a text file has an id: join by that")
     flag("--partial", help="score only the segments that every system has")
     flag("--by-position", help="pair the rows as they stand, whatever their ids and names say")
     flag("--force", help="no notice about text that looks tokenized")

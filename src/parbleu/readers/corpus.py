@@ -69,12 +69,15 @@ class Corpus:
         try:
             watches = self._watches()
             witnesses = [column for watch in watches for column in watch.columns]
+            line_numbers = self._line_numbers()
             start = 0
             for cells in side_by_side(self._streams(witnesses)):
                 for watch in watches:
                     watch.check(start, cells)
                 if start == 0:
                     self._examine(cells)
+                    for numbers in line_numbers:
+                        numbers.check(cells)
                 yield self._unpacked(cells)
                 start += len(cells[self._columns[0]])
         except UnequalError:
@@ -102,6 +105,15 @@ class Corpus:
         from parbleu.readers.order import watches
 
         return watches(self._columns, [key.table for key in self._having("key")], tables)
+
+    def _line_numbers(self) -> list[Any]:
+        is_text = [isinstance(table, Text) for table in self._tables]
+        is_in_doubt = not (self.has_ids or self._options.by_position) and self._keep is None
+        if not (is_in_doubt and any(is_text) and not all(is_text)):
+            return []
+        from parbleu.readers.line_numbers import possible_line_numbers
+
+        return possible_line_numbers(self._having("reference"), self._having("system"))
 
     def _streams(self, witnesses: list[Field]) -> list[Stream]:
         columns = list(dict.fromkeys(self._columns + witnesses))

@@ -37,6 +37,7 @@ def refuse_mixups(samples: Samples, options: ReadOptions, notify: Notify) -> Non
         opposite = [other for one, other in samples.items() if one.role != column.role]
         if column in lines:
             _refuse_records(column, cells, opposite)
+            _refuse_bars(column, cells, opposite)
             if options.num_refs is None or column.role != "reference":
                 _refuse_tabs(column, cells, opposite)
         if opposite and column.role == "system":
@@ -135,6 +136,19 @@ def _refuse_tabs(column: Field, lines: list[str], opposite: list[list[Any]]) -> 
             f"{column} has tabs between {max(widths)} fields on a line. If each is a reference, "
             f"{padding}add -nr {max(widths)}. If one is, name it, as in {path}:2. "
             "If they are one text, add -nr 1."
+        )
+
+
+def _refuse_bars(column: Field, lines: list[str], opposite: list[list[Any]]) -> None:
+    """Moses and fast_align separate the fields of a line in this way."""
+
+    def has_fields(cells: list[Any]) -> bool:
+        return all(type(cell) is str and " ||| " in cell for cell in cells)
+
+    if len(lines) > 1 and has_fields(lines) and opposite and not any(map(has_fields, opposite)):
+        raise InputError(
+            f"{column} has fields with ||| between them, which would be scored as text. Keep only "
+            "the text, or if this is an n-best list, choose the outputs with parbleu rerank."
         )
 
 

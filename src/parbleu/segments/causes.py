@@ -1,6 +1,9 @@
 """All that a notice about text can say: the cause, its cure, and from what rate it counts."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from parbleu.segments.line_ids import are_ids
 
 
 class Cause(NamedTuple):
@@ -12,6 +15,7 @@ class Cause(NamedTuple):
     fewest_rows: int = 1  # in fewer rows than this, it may be chance
     is_of_pairs: bool = False  # it means something only if the references are the row's own
     is_sized: bool = False  # plain_punctuation cures it, so its effect can be measured
+    holds_for: Callable[[Sequence[Any]], bool] = lambda sample: True  # asked of its first rows
 
 
 def _punctuation(what: str, least_rate: float) -> Cause:
@@ -21,7 +25,7 @@ def _punctuation(what: str, least_rate: float) -> Cause:
 
 
 _STRAY = 0.005  # real systems leave a flaw in a line or two, which does not move a score
-_NEARLY_ALL = 0.8  # ids are found batch by batch, and the last batch may be too short to tell
+_NEARLY_ALL = 0.8  # ids are found batch by batch, and one odd row hides its batch
 _AS_GIVEN = "strip=False (--no-strip) scores the text as it is"
 _STRIP = "strip=True (--strip)"
 _UNCUT = "a script without spaces, which this tokenizer does not cut into words,"
@@ -46,11 +50,12 @@ CAUSES = {
     "subwords": Cause("subword marks", f"{_STRIP} joins the pieces; {_AS_GIVEN}", _STRAY, 0.1),
     "escapes": Cause("Moses' escapes", f"{_STRIP} decodes them; {_AS_GIVEN}", _STRAY, 0.1),
     "line ids": Cause(
-        "an id before the text, on both sides,",
-        "It would match as a word. Cut it off, or if a space or a tab follows it, read it as the "
-        f"id with --line-ids; {_AS_GIVEN}",
+        "an id before or after the text, on both sides,",
+        "It would match as a word. Cut it off, or if a space or a tab sets it apart, read it as "
+        f"the id with --line-ids; {_AS_GIVEN}",
         least_rate=_NEARLY_ALL,
         refused_rate=_NEARLY_ALL,
+        holds_for=are_ids,
         is_of_pairs=True,
     ),
     "uncut by lang": Cause(_UNCUT, _WRONG_LANG, 0.1, 0.1),
@@ -59,6 +64,11 @@ CAUSES = {
     "not the answer": Cause(
         "control tokens or reasoning",
         f"This convention counts them as words; {_STRIP} removes them",
+    ),
+    "ran on": Cause(
+        "text after an end token",
+        "Both count as words. Stop the generation at that token, or cut each output there",
+        _STRAY,
     ),
     "entities": Cause(
         "HTML entities that the other side lacks",

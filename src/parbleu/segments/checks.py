@@ -39,7 +39,9 @@ def notices(
             (found, system, _input_name(names, system, side))
             for system, findings in enumerate(by_system)
             for (other, side), found in findings.items()
-            if other == name and found.rows >= max(cause.least_rate * segments, cause.fewest_rows)
+            if other == name
+            and found.rows >= max(cause.least_rate * segments, cause.fewest_rows)
+            and cause.holds_for(found.sample)
         ]
         if not inputs or (segments == 1 and cause.needs_company):
             continue

@@ -71,6 +71,8 @@ def _answer(
         return subwords.rejoined(control.without_any_control_token(shorter))
     if cause:
         remarks.add((cause, side))
+    if kept is not None and "<" in shorter and control.runs_on(shorter, kept):
+        remarks.add(("ran on", side))
     return shorter
 
 

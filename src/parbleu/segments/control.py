@@ -62,6 +62,9 @@ _ENDING = re.compile(
     rf"|(?<=[\w.!?]) (?:{'|'.join(map(re.escape, _LAST_WORDS))}))\Z"
 )
 _LAST_OF_AN_ENDING = frozenset(">[]_\ufeffq")  # each has one among its last five characters
+_END_TOKEN = re.compile(
+    r"</s>|<eos>|<end_of_turn>|<[|｜](?:im_end|return|eo[stm]|end)[^\s<>|｜]{0,20}[|｜]>"
+)
 
 _THOUGHT = r"(?:think(?:ing)?|thoughts?|reasoning)"
 _BLOCK = rf"(?i:(?:\w{{1,12}}[:_])?think|{_THOUGHT}|scratchpad|思考)"
@@ -70,6 +73,7 @@ _OPENER = re.compile(
     rf"\s*(<{_BLOCK}>|(?i:<\|(?:{_BEGIN}(?:_of)?_)?{_THOUGHT}(?:_{_BEGIN})?\|>)"
     r"|\[THINK\]|◁think▷|<\|channel>thought|<\|inner_prefix\|>|<\|channel\|>analysis"
     r"|<unused94>thought|\[unused16\]|<start_working_out>"
+    r"|Thinking\.\.\.(?=\s(?s:.*?)\.\.\.done thinking\.)"  # as Ollama prints it
     r"|Here is my thought process:|Here are my reasoning steps:)(?! (?:tag|token)s?\b)"
 )
 # These end a block even where the prompt opened it.
@@ -78,7 +82,9 @@ _LONE_CLOSER = (
     rf"|\[/THINK\]|◁/think▷|<channel\|>|<\|inner_suffix\|>|{_FINAL_CHANNEL}"
     r"|<unused95>|\[unused17\]|<end_working_out>|\[BEGIN FINAL RESPONSE\]"
 )
-_CLOSER = re.compile(rf"{_LONE_CLOSER}|<\|(?:content|answer|response)\|>|Here is my response:")
+_CLOSER = re.compile(
+    rf"{_LONE_CLOSER}|<\|(?:content|answer|response)\|>|Here is my response:|\.\.\.done thinking\."
+)
 _PROMPT_OPENED = re.compile(_LONE_CLOSER)
 _ESCAPED_BREAK = r"\n\n"  # in a file that keeps each output on one line
 _WRAPPER = re.compile(
@@ -159,6 +165,14 @@ def _start_of_answer(text: str, kept: str, *, may_be_opened: bool) -> tuple[int,
             return start, cause
 
 
+def runs_on(answer: str, kept: str) -> bool:
+    """Whether a model went on after its end token. In HTML, `</s>` closes an `<s>`."""
+    token = _END_TOKEN.search(answer)
+    if token is None or token[0] in kept or _is_mentioned(token):
+        return False
+    return "<s>" not in answer[: token.start()]
+
+
 def without_any_control_token(text: str) -> str:
     return re.sub(_TOKEN, " ", text) if "<" in text or "[" in text or "\ufeff" in text else text
 
@@ -172,13 +186,17 @@ def _end_of_prompts_block(text: str, start: int, kept: str) -> int:
     """Where a block that the prompt opened is closed, or 0."""
     end = 0
     for closer in _PROMPT_OPENED.finditer(text, start):
-        before = text[max(closer.start() - 8, 0) : closer.start()]
-        if closer[0] in kept or _is_quoted(closer) or _BEFORE_A_MENTION.search(before):
+        if closer[0] in kept or _is_mentioned(closer):
             break
         if not end and closer[0].replace("/", "").rstrip(">") in text[start : closer.start() + 1]:
             break  # it is half of a pair, within the text
         end = closer.end()
     return end
+
+
+def _is_mentioned(tag: re.Match[str]) -> bool:
+    before = tag.string[max(tag.start() - 8, 0) : tag.start()]
+    return _is_quoted(tag) or _BEFORE_A_MENTION.search(before) is not None
 
 
 def _is_quoted(closer: re.Match[str]) -> bool:

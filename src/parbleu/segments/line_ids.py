@@ -1,41 +1,67 @@
-"""Lines that open with their own id, which would match as a word in every row."""
+"""Lines that carry their own id, which would match as a word in every row."""
 
 import re
-from itertools import pairwise
+from collections.abc import Sequence
+from typing import Any
 
+from parbleu.core.containers import references_in
 from parbleu.segments.rows import Rows
 
-_ID = (
+_OPENING_ID = (
     r"(?!\d{4}-\d\d-\d\d)"  # it is not a date
     r"(?:[\w.:/#-]+\t|0\d+ "  # anything before a tab, or like 0007
     r"|(?=[\w.-]*(?:_|\d{3}))(?![\d.]+[\s|])[\w.-]+(?: +(?![-+*/:]?=)|\|)"  # utt_07 or spk104
     r"|[\[(]?[A-Za-z]{0,8}(\d{1,9})(?:\.[a-z]\w{2,3}|[.:)\]])?[ |,])"  # a line's number: 7. or [7]
 )
-_FEWEST_NUMBERED_LINES = 5
+# As sclite has it: (spk_07) or (1089-134686-0007), but no number or range, such as (1914-1918).
+_CLOSING_ID = r"(?<!\S)\((?![\d.]+(?:-[\d.]+)?\))(?=[^\s)]*\d)([\w.-]+)\)\s*\Z"
+_MAY_BE_A_NAME = r"[A-Z][A-Z\d-]{0,7}\d[A-Za-z]{0,2} +|\([^_]+"  # A100, ISO-9001 or (H1N1)
+_FEWEST_TO_SETTLE_A_DOUBT = 5
+_LONGEST_ID = 80
 
 
-def open_with_ids(rows: Rows) -> bool:
-    """Whether every row does, on both sides. Nearly always, the first row settles it."""
-    ids, numbers = [], []
+def may_have_ids(rows: Rows) -> bool:
+    """Whether every row seems to, on both sides. Nearly always, the first row settles it."""
     for row in range(rows.size):
         hypothesis = rows.hypotheses[row]
-        ours = isinstance(hypothesis, str) and _id_in(hypothesis[:80] + " ")
-        if not ours and hypothesis != "":  # an output that failed may have lost its id too
+        # An output that failed may have lost its id too.
+        if hypothesis != "" and not (isinstance(hypothesis, str) and _id_in(hypothesis + " ")):
             return False
-        theirs = [_id_in(text[:80]) for text in rows.references_of(row)]
-        if not all(theirs) or not (found := ours or next(iter(theirs), None)):
+        references = rows.references_of(row)
+        if not (references and all(map(_has_id_and_text, references))):
             return False
-        ids.append(found[0] if ours else None)
-        if found[1]:
-            numbers.append(int(found[1]))
-    # Sentences may open with numbers too, but those do not count up for long.
-    counts_up = all(later == one + 1 for one, later in pairwise(numbers))
-    if numbers and not (counts_up and rows.size >= _FEWEST_NUMBERED_LINES):
-        return False
-    return len(set(ids) - {None}) == rows.size - ids.count(None) > 1
+    return rows.size > 0
+
+
+def are_ids(sample: Sequence[tuple[Any, ...]]) -> bool:
+    """What no row shows by itself: ids differ from row to row, and line numbers count up."""
+    ids, offsets = [], set()
+    for position, hypothesis, *cells in sample:
+        references = (one for cell in cells for one in references_in(cell, True))
+        text = hypothesis or next(one for one in references if isinstance(one, str))
+        if found := _id_in(text + " "):
+            ids.append(found[0])
+            if found.re.pattern == _OPENING_ID and found[1]:
+                offsets.add(int(found[1]) - position)
+    is_in_doubt = offsets or all(re.fullmatch(_MAY_BE_A_NAME, one) for one in ids)
+    fewest = _FEWEST_TO_SETTLE_A_DOUBT if is_in_doubt else 2
+    return len(offsets) < 2 and len(set(ids)) == len(ids) >= fewest
+
+
+def closing_id_in(text: str) -> re.Match[str] | None:
+    """Its first group is the id."""
+    if not text.rstrip().endswith(")"):
+        return None
+    return re.compile(_CLOSING_ID).search(text, max(len(text) - _LONGEST_ID, 0))
+
+
+def _has_id_and_text(text: str) -> bool:
+    found = _id_in(text)
+    return found is not None and len(found[0]) < len(text)
 
 
 def _id_in(text: str) -> re.Match[str] | None:
     """An id has a digit. Looking for that first spares most commands compiling the pattern."""
-    has_digit = any(char.isdecimal() for word in text.split()[:1] for char in word)
-    return re.match(_ID, text) if has_digit else None
+    opening = text[:_LONGEST_ID]
+    has_digit = any(map(str.isdecimal, "".join(opening.split(None, 1)[:1])))
+    return closing_id_in(text) or (re.match(_OPENING_ID, opening) if has_digit else None)

@@ -20,11 +20,11 @@ TAGS, PIECES, ESCAPES = (Note.FIRST_DETAIL << bit for bit in range(3))
 _CLUES = {
     TAGS: (
         # At the start of a segment.
-        *("^<", "^[ⒶⒶⒶ", "^[ⓐⓐ_", "^[|", "^[gM", "^[e~", "^__", "^>>", "^\ufeff", "^◁"),
-        *("^ⓐⓐ_Ⓐ", "^ⓐⓐⓐ_Ⓐ", "^startseq", "^[start]", "^Here is my tho", "^Here are my rea"),
+        *("^<", "^[ⒶⒶⒶ", "^[ⓐ", "^[|", "^__", "^>>", "^\ufeff", "^◁", "^ⓐⓐ_Ⓐ", "^ⓐⓐⓐ_Ⓐ"),
+        *("^startseq", "^Here is my tho", "^Here are my rea", "^Thinking..."),
         *("^analysis", "^assistant\n", "^system\n", "^user\n"),
-        # Anywhere, since they may close a block that the prompt opened.
-        *("</", "[/", "◁/", "|>", "[BEGIN F", "[unused", "<unused", "<end_w"),
+        # Anywhere, since they may close a block that the prompt opened, or end the answer.
+        *("</", "[/", "◁/", "|>", "[BEGIN F", "[unused", "<unused", "<end_", "<｜", "<eos>"),
         # At the end.
         *(">$", "ⒶⒶⒶ]$", "[end]$", "|]$", "~[$", "\ufeff$", "endseq$", "_ⒶⒶ$", "_ⒶⒶ]$", "_Ⓐⓐⓐⓐ$"),
     ),

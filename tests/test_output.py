@@ -196,7 +196,11 @@ def test_a_signal_leaves_no_draft(tmp_path, heeded_signals, name):
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_signal_that_another_thread_takes_still_stops_it(tmp_path, heeded_signals, name):
     reference, number = write(tmp_path / "ref", [A] * 100_000), getattr(signal, name)
-    words = [*PROGRAM, "score", reference, "-sl", "-o", tmp_path / "out"]
+    code = (  # without the exit by force, which would hide a signal that went unheard
+        "import sys; from parbleu.cli import program, stopping;"
+        "stopping._SECONDS_TO_TIDY_UP *= 1000; sys.exit(program())"
+    )
+    words = [sys.executable, "-c", code, "score", reference, "-sl", "-o", tmp_path / "out"]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         feed(process)
         threads = Path(f"/proc/{process.pid}/task")

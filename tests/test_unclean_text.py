@@ -16,10 +16,12 @@ from support import A, Z, write
 
 import parbleu
 from parbleu import BLEU, CHRF, NIST, TER, InputError, InputWarning, RunningTotal
+from parbleu.core.ends import WAS_TRIMMED, trimmed
 from parbleu.integrations import Reward
 from parbleu.segments import control
 from parbleu.segments.cleaning import cleaned
 from parbleu.segments.rows import corpus_rows
+from parbleu.segments.signs import SCREEN, TAGS
 
 H, R = ["the red boat left the dock", "we ate warm soup at noon"], [A, Z]
 CLEAN = pytest.approx(sacrebleu.corpus_bleu(H, [R]).score)
@@ -408,12 +410,18 @@ def test_the_short_cut_for_end_tokens_changes_nothing(monkeypatch):
         inner = rng.choices(words, k=rng.randint(0, 4))
         return "".join([rng.choice(heads), *inner, *rng.choices(tails, k=rng.randint(0, 2))])
 
-    rows = corpus_rows([text() for _ in range(20_000)], [text() for _ in range(20_000)])
-    assert sum(map(bool, map(control.between_control_tokens, rows.hypotheses))) > 1000
+    def column(share):
+        return [text() if rng.random() < share else A for _ in range(20_000)]
+
+    references = parbleu.References.from_streams([column(0.3), column(0.3)])
+    rows = corpus_rows(column(0.8), references)
+    _, states = trimmed(tuple(rows.hypotheses), SCREEN, TAGS, control.always_go)
+    assert states.count(WAS_TRIMMED) > 1000
     quick, found = cleaned(rows, range(rows.size), "auto")
-    monkeypatch.setattr(control, "between_control_tokens", lambda text: None)
+    monkeypatch.setattr(control, "always_go", lambda head, tail: False)
     slow, expected = cleaned(rows, range(rows.size), "auto")
-    assert (quick.hypotheses, quick.references) == (slow.hypotheses, slow.references)
+    assert quick.hypotheses == slow.hypotheses
+    assert all(quick.references_of(row) == slow.references_of(row) for row in range(rows.size))
     assert found == expected
 
 

@@ -15,5 +15,6 @@ cdef class Screen:
     cdef object judge
 
     cdef int notes_on(self, Span span, Character* table, Character seen) noexcept nogil
+    cpdef int clues_in(self, str text) except -1
     cdef inline int _notes_at(self, Span span, Py_ssize_t at, Py_ssize_t start, Py_ssize_t stop) noexcept nogil
     cdef int verdict(self, int hypothesis, int references) except -1 nogil

@@ -113,7 +113,7 @@ class Screen:
                     notes |= self._notes_at(span, at, start, stop)
         return notes & (1 << layout.NOTE_BITS) - 1
 
-    def clues_in(self, text: str) -> int:
+    def clues_in(self, text: str) -> cython.int:
         """The notes of the clues in one text, with their details."""
         text = text.strip()
         layout.PyUnicode_READY(text)

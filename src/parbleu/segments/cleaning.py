@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 from parbleu.core.containers import as_sequence, references_in
+from parbleu.core.ends import IS_CLEAN, IS_IN_DOUBT, trimmed
 from parbleu.segments import control, subwords
 from parbleu.segments.columns import cells
 from parbleu.segments.findings import HYPOTHESES, Findings, found_in
@@ -14,6 +16,7 @@ from parbleu.segments.signs import ESCAPES, PIECES, SCREEN, TAGS, Strip
 Remarks = set[tuple[str, int]]  # what was found in one row: causes, each with its side
 
 _UNTOUCHED = dict.fromkeys(["control", "reasoning", "unfinished"], "not the answer")
+_ONLY_DOUBTS = bytes(state == IS_IN_DOUBT for state in range(256))
 
 
 def cleaned(rows: Rows, positions: Sequence[int], strip: Strip) -> tuple[Rows, Findings]:
@@ -21,27 +24,49 @@ def cleaned(rows: Rows, positions: Sequence[int], strip: Strip) -> tuple[Rows, F
     some, is_text = rows.take(positions), rows.is_text
     clean_row = _clean_text if is_text else _clean_words
     places: dict[tuple[str, int], list[int]] = defaultdict(list)
-    hypotheses, references = [], []
-    columns = map(cells, (some.hypotheses, *some.references))
-    for row, hypothesis, *others in zip(positions, *columns, strict=True):
+    given = list(map(cells, (some.hypotheses, *some.references)))
+    columns = list(map(list, given))
+    in_doubt: Sequence[int] = range(some.size)
+    if is_text and strip != "yes":
+        columns, in_doubt = _trim(given, positions, places)
+    for row in in_doubt:
         theirs = [
             (side, segment)
-            for side, cell in enumerate(others)
-            for segment in references_in(cell, is_text)
+            for side, column in enumerate(given[1:])
+            for segment in references_in(column[row], is_text)
             if isinstance(segment, str) or as_sequence(segment) is not None
         ]
         remarks: Remarks = set()
-        hypothesis, kept = clean_row(hypothesis, theirs, strip, remarks)
-        hypotheses.append(hypothesis)
-        references.append(kept[0] if is_text and len(kept) == 1 else kept)
+        columns[0][row], kept = clean_row(given[0][row], theirs, strip, remarks)
+        columns[1][row] = kept[0] if is_text and len(kept) == 1 else kept
+        for column in columns[2:]:
+            column[row] = None
         for remark in remarks:
-            places[remark].append(row)
-    findings = {key: found_in(rows, key[1], found) for key, found in sorted(places.items())}
+            places[remark].append(positions[row])
+    findings = {key: found_in(rows, key[1], sorted(at)) for key, at in sorted(places.items())}
     if strip == "tell":
         return some, {
             (_UNTOUCHED.get(cause, cause), side): found for (cause, side), found in findings.items()
         }
-    return some.holding(tuple(hypotheses), [tuple(references)], is_text), findings
+    return some.holding(tuple(columns[0]), list(map(tuple, columns[1:])), is_text), findings
+
+
+def _trim(
+    given: list[tuple[Any, ...]], positions: Sequence[int], places: dict[tuple[str, int], list[int]]
+) -> tuple[list[list[Any]], list[int]]:
+    """The columns less their usual ends, which go into `places`, and the rows left in doubt."""
+    clues = TAGS | PIECES | ESCAPES
+    columns, states = zip(
+        *(trimmed(one, SCREEN, clues, control.always_go) for one in given), strict=True
+    )
+    rows = range(len(positions))
+    in_doubt = {row for some in states for row in compress(rows, some.translate(_ONLY_DOUBTS))}
+    for side, some in zip([HYPOTHESES, *range(len(given) - 1)], states, strict=True):
+        for row in in_doubt:
+            some[row] = IS_CLEAN
+        if any(some):
+            places["control", side] += compress(positions, some)
+    return list(columns), sorted(in_doubt)
 
 
 def _clean_text(
@@ -64,7 +89,7 @@ def _clean_text(
 def _answer(
     text: str, clues: int, side: int, kept: str | None, strip: Strip, remarks: Remarks
 ) -> str:
-    shorter, cause = _without_tags(text, kept) if clues & TAGS else (text, None)
+    shorter, cause = control.without_control_tokens(text, kept) if clues & TAGS else (text, None)
     if side != HYPOTHESES and not shorter:  # a reference that is only a tag means it
         return text
     if strip == "yes":
@@ -74,14 +99,6 @@ def _answer(
     if kept is not None and "<" in shorter and control.runs_on(shorter, kept):
         remarks.add(("ran on", side))
     return shorter
-
-
-def _without_tags(text: str, kept: str | None) -> tuple[str, str | None]:
-    """With a short cut for an end token and its like, which may be in every row."""
-    inner = not (kept and "<" in kept) and control.between_control_tokens(text)
-    if inner and not SCREEN.clues_in(inner) & TAGS:
-        return inner, "control"
-    return control.without_control_tokens(text, kept)
 
 
 def _clean_words(

@@ -15,7 +15,6 @@ _TOKEN = (
     r"|\[(?:CLS|SEP|PAD|[BES]OS|EOT|START|END|gMASK|/?INST|END FINAL RESPONSE|unused\d+)\]|\[e~\["
 )
 _LONGEST_TOKEN = 70
-_LONGEST_ENDS = 2000  # characters of control tokens that are worth remembering
 
 # A chat template names who speaks. The name stays behind when special tokens are skipped.
 _TURN = r"<\|?(?:\w*start\w*|turn|begin|seed:bos|im_user|im_assistant)\|?>"
@@ -117,21 +116,9 @@ def without_control_tokens(text: str, kept: str | None) -> tuple[str, str | None
     return text[start:stop].strip(), cause or "control"
 
 
-def between_control_tokens(text: str) -> str | None:
-    """What lies between them, if they are all the tags that the text has, as in `<s> Hi</s>`."""
-    start = text.find(">") + 1 if text.startswith("<") else 0
-    inner, mark, tail = text[start:].partition("<")
-    may_be_a_chat = "\n" in inner and (start or inner[-1].isspace())
-    if may_be_a_chat or start + len(tail) > _LONGEST_ENDS:
-        return None
-    if not _always_go(text[:start], mark + tail):
-        return None
-    return inner.strip()
-
-
 @lru_cache(maxsize=1024)
-def _always_go(head: str, tail: str) -> bool:
-    """A model repeats the same few ends, so each pair is judged once, around a stand-in."""
+def always_go(head: str, tail: str) -> bool:
+    """Whether these ends are control tokens around any plain text. A model repeats a few."""
     if not re.fullmatch(r"(?:<[^<>]+>|\s)*", tail):
         return False
     stand_in = "model"  # which a token that opens a turn would take with it

@@ -70,6 +70,7 @@ def test_mbr_selection(metric, best):
 @pytest.mark.parametrize("ref_length", ["closest", "shortest", "average"])
 def test_self_bleu_leaves_one_out(convention, ref_length, monkeypatch):
     monkeypatch.setattr("parbleu.counting.ngrams._TOKENS_IN_A_SHARE", 40)
+    monkeypatch.setattr("parbleu.counting.ngrams._TOKENS_IN_A_PART", 7)
     settings = {"convention": convention, "ref_length": ref_length}
     rng = random.Random(6)
     for size in (2, 2, 3, 3, 5, 60):
@@ -86,6 +87,7 @@ def test_nist_is_the_same_in_any_number_of_shares(monkeypatch):
     texts = [random_texts(rng, 80, words="0 a b c d e") for _ in range(2)]  # mteval singles out 0
     whole = parbleu.NIST().corpus(*texts)
     monkeypatch.setattr("parbleu.counting.ngrams._TOKENS_IN_A_SHARE", 40)
+    monkeypatch.setattr("parbleu.counting.ngrams._TOKENS_IN_A_PART", 7)
     assert parbleu.NIST().corpus(*texts).individual == whole.individual
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parbleu.core.cuts import Cut
-from parbleu.counting.ngrams import Numbers, Scores, lengths_of, number_ngrams, number_pairs
+from parbleu.counting.ngrams import NumberedText, Numbers, Scores, number_pairs
 
 Integers = NDArray[np.integer[Any]]
 
@@ -30,11 +30,12 @@ def clipped_matches(
     cuts = hypotheses + [cut for row in references for cut in row]
     rows = np.arange(len(references), dtype=np.uint32)
     row_of = np.append(np.tile(rows, len(systems)), rows.repeat(list(map(len, references))))
-    lengths = lengths_of(cuts)
+    text = NumberedText(cuts, threads=1)
+    lengths = text.lengths
     tokens_left = lengths.cumsum().repeat(lengths) - np.arange(lengths.sum())
     orders = np.zeros(lengths[: len(hypotheses)].sum(), np.uint8)
 
-    for n, ngrams in enumerate(number_ngrams(cuts, order)):
+    for n, ngrams in enumerate(text.ngrams(order)):
         if n == 0:
             tokens = ngrams.grams
         items = number_pairs(row_of[ngrams.owners], ngrams.items)

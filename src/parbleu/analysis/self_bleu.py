@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from operator import attrgetter
 from threading import Lock
 from typing import Any
 
@@ -10,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parbleu.core import corpus
-from parbleu.core.cuts import Cut
 from parbleu.core.formulas import FRACTION_UNIT, BleuCounts
-from parbleu.counting.ngrams import Ngrams, NumberedText, Scores, lengths_of, sizes_of
+from parbleu.counting.ngrams import Ngrams, NumberedText, Scores, sizes_of
 from parbleu.errors import InputError, Notify, warn
 from parbleu.metrics.bleu import BLEU, bleu_with
 from parbleu.metrics.conventions import CONVENTIONS
@@ -39,8 +39,9 @@ def leave_one_out(metric: BLEU, texts: Any, name: str, notify: Notify) -> tuple[
     findings = of_single_texts(stats.findings)
     deliver(notices_for(metric, [stats], [findings], Names([name], [name])), notify)
     cuts = [row[0] for row in rows]
-    lengths = lengths_of(cuts)
-    is_reference = np.array([not (scorer.method.skips_blank and cut.blank) for cut in cuts])
+    text = NumberedText(cuts, scorer.method.threads)
+    lengths, is_blank = text.lengths, np.fromiter(map(attrgetter("blank"), cuts), bool, len(cuts))
+    is_reference = ~(is_blank & scorer.method.skips_blank)
 
     counts = np.zeros((len(cuts), scorer.method.formula.width), np.int64)
     counts[:, BleuCounts.HYP_LENGTH] = lengths
@@ -48,23 +49,23 @@ def leave_one_out(metric: BLEU, texts: Any, name: str, notify: Notify) -> tuple[
     ref_lengths[0], ref_lengths[1] = _ref_lengths(lengths, is_reference, metric.ref_length)
     fewest = CONVENTIONS[metric.convention].like_nltk
     counts[:, BleuCounts.TOTALS] = np.maximum(sizes_of(lengths, metric.max_order), fewest)
-    counts[:, BleuCounts.MATCHES] = _matches(cuts, metric.max_order, scorer.method.threads).T
+    counts[:, BleuCounts.MATCHES] = _matches(text, metric.max_order).T
     signature = scorer.signature(stats, is_sentence=True).extended(nrefs=len(cuts) - 1)
     return scorer.score_rows(counts, is_sentence=True), signature
 
 
-def _matches(cuts: list[Cut], order: int, most_threads: int | None) -> NDArray[np.int64]:
+def _matches(text: NumberedText, order: int) -> NDArray[np.int64]:
     """For each order, the clipped matches of each text."""
-    matches, lock = np.zeros((order, len(cuts)), np.int64), Lock()
+    matches, lock = np.zeros((order, len(text.lengths)), np.int64), Lock()
 
     def add(share: Iterator[Ngrams]) -> None:
         for n, ngrams in enumerate(share):
-            found = np.zeros(len(cuts), np.int64)
+            found = np.zeros_like(text.lengths)
             corpus.count_shared(ngrams.items, ngrams.owners, found)
             with lock:
                 matches[n] += found
 
-    NumberedText(cuts).map_shares(add, order, most_threads)
+    text.map_shares(add, order)
     return matches
 
 

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport uint32_t
 
 from parbleu.core.cuts cimport Cut, Cutter
-from parbleu.core.layout cimport Span, Tokens
+from parbleu.core.layout cimport Span
 from parbleu.core.memory cimport Buffer
 
 @cython.final
@@ -17,7 +17,6 @@ cdef class Batch:
     cdef bint skips_blank, is_text
     cdef int touched  # stored only so that the compiler keeps the loads of `prefetch`
     cdef list owners
-    cdef public list cuts
     cdef int sets_aside, signs
     cdef uint32_t* verdicts
     cdef readonly uint32_t findings  # the bits of all verdicts
@@ -33,7 +32,6 @@ cdef class Batch:
     cdef void prefetch(self) noexcept nogil
     cdef int find_drift(self) except -1 nogil
     cdef int record(self, Py_ssize_t row, uint32_t verdict) except -1 nogil
-    cdef Cut keep(self, Tokens* tokens)
     cdef int _measure_rows(self) except -1 nogil
     cdef object _piece(self, object column)
     cdef int _add_row(self, object hypotheses, list references) except -1

@@ -13,9 +13,9 @@ from cython.cimports.parbleu.core.containers import (
     references_in,
     snapshot_of,
 )
-from cython.cimports.parbleu.core.cuts import Cut, Cutter, keep
+from cython.cimports.parbleu.core.cuts import Cut, Cutter
 from cython.cimports.parbleu.core.drift import mark_drift
-from cython.cimports.parbleu.core.layout import Span, Tokens
+from cython.cimports.parbleu.core.layout import Span
 from cython.cimports.parbleu.core.memory import Buffer
 from cython.cimports.parbleu.core.packed import Packed
 from cython.cimports.parbleu.core.scanner import span_of
@@ -85,7 +85,6 @@ class Batch:
         """Let go of the text."""
         self.owners.clear()
         self.rows = self.size = 0
-        self.cuts: list[Any] | None = None  # for a counter that only cuts
 
     def _begin(
         self,
@@ -215,9 +214,6 @@ class Batch:
                         rows.append(self.first_row + row)
                 found[bit] = rows
         return found
-
-    def keep(self, tokens: pointer[Tokens]) -> Cut:
-        return keep(tokens, self.kind or "words")
 
     def _add_row(self, hypotheses: Any, references: list[Any]) -> cython.int:
         start = self.size

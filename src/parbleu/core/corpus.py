@@ -4,12 +4,14 @@
 """
 
 import cython
-from cython import cast, pointer, sizeof
+from cython import Py_ssize_t, cast, pointer, sizeof
+from cython.cimports.cpython.ref import PyObject
 from cython.cimports.libc.stdint import int64_t, uint8_t, uint32_t, uint64_t
-from cython.cimports.libc.string import memset
-from cython.cimports.parbleu.core.cuts import Cut
+from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.parbleu.core import layout
+from cython.cimports.parbleu.core.cuts import Cut, keep
 from cython.cimports.parbleu.core.formulas import Formula
-from cython.cimports.parbleu.core.layout import MAX_WIDTH, const_int64
+from cython.cimports.parbleu.core.layout import MAX_WIDTH, Tokens, const_int64
 from cython.cimports.parbleu.core.memory import Buffer
 from cython.cimports.parbleu.core.numbering import Pairs, Vocabulary
 
@@ -17,13 +19,58 @@ from cython.cimports.parbleu.core.numbering import Pairs, Vocabulary
 @cython.boundscheck(False)
 def number_tokens(cuts: tuple[Cut, ...], numbers: uint32_t[::1]) -> None:
     """Number the tokens of all segments, end to end, from 1."""
+    _check_room(cuts, numbers.shape[0])
     vocabulary: Vocabulary = Vocabulary()
-    vocabulary.reset(numbers.shape[0])
-    cut: Cut
+    count: Py_ssize_t = len(cuts)
+    with cython.nogil:
+        vocabulary.reset(numbers.shape[0])
+        for i in range(count):
+            vocabulary.add(_tokens_of(cuts, i), cython.address(numbers[vocabulary.count]))
+
+
+@cython.boundscheck(False)
+@cython.wraparound(False)
+def distinct_tokens(cuts: tuple[Cut, ...], numbers: uint32_t[::1]) -> Cut:
+    """Each token once. The numbers from `number_tokens` become places in that, from 0."""
+    _check_room(cuts, numbers.shape[0])
+    text_memory: Buffer = Buffer()
+    bound_memory: Buffer = Buffer()
+    bounds = cast(pointer[uint32_t], bound_memory.zeros(numbers.shape[0] + 1, sizeof(uint32_t)))
+    text = cast(pointer[uint8_t], text_memory.reserve(0, 1))
+    count: Py_ssize_t = len(cuts)
+    at: Py_ssize_t = 0
+    found: Py_ssize_t = 0
+    with cython.nogil:
+        for i in range(count):
+            tokens = _tokens_of(cuts, i)
+            for j in range(tokens.count):
+                if numbers[at] <= at:
+                    numbers[at] = numbers[numbers[at] - 1]
+                else:
+                    size = tokens.bounds[j + 1] - tokens.bounds[j]
+                    text = cast(pointer[uint8_t], text_memory.reserve(bounds[found] + size, 1))
+                    memcpy(text + bounds[found], tokens.text + tokens.bounds[j], size)
+                    numbers[at], bounds[found + 1] = found, bounds[found] + size
+                    found += 1
+                at += 1
+    distinct = Tokens(text=text, bounds=bounds, count=found, notes=0)
+    return keep(cython.address(distinct), "words")
+
+
+@cython.cfunc
+def _check_room(cuts: tuple[Cut, ...], room: Py_ssize_t) -> cython.int:
     for cut in cuts:
-        if vocabulary.count + cut.tokens.count > numbers.shape[0]:
-            raise ValueError("The array is too short for these segments.")
-        vocabulary.add(cython.address(cut.tokens), cython.address(numbers[vocabulary.count]))
+        room -= cast(Cut, cut, typecheck=True).tokens.count
+    if room < 0:
+        raise ValueError("The array is too short for these segments.")
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _tokens_of(cuts: tuple[Cut, ...], i: Py_ssize_t) -> pointer[Tokens]:
+    return cython.address(cast(Cut, layout.tuple_item(cast(pointer[PyObject], cuts), i)).tokens)
 
 
 @cython.boundscheck(False)

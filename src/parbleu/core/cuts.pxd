@@ -7,12 +7,20 @@ from parbleu.core.scanner cimport Scanner
 
 @cython.final
 cdef class Cut:
-    cdef bytes memory
+    cdef object memory
     cdef Tokens tokens
     cdef readonly str kind
     cdef readonly bint blank
 
 cdef Cut keep(Tokens* tokens, str kind)
+
+@cython.final
+cdef class Shelf:
+    cdef Buffer memory
+    cdef size_t size
+
+    cdef Py_ssize_t put(self, Tokens* tokens) except -1 nogil
+    cdef Cut cut_at(self, Py_ssize_t place, str kind)
 
 @cython.final
 cdef class Cutter:

@@ -31,14 +31,14 @@ def too_long(what: str) -> InputError:
 
 
 @cython.final
-@cython.no_gc  # it holds only bytes and a string, so it is in no cycle
+@cython.no_gc  # it holds only its memory and a string, so it is in no cycle
 @cython.cclass
 class Cut:
     """One segment's tokens, immutable. `kind` is what they came from: text, words or ids."""
 
     def __init__(self) -> None:
         """An empty segment. A Cutter makes the others."""
-        self.memory = b""
+        self.memory: object = None
         self.tokens = Tokens(text=cython.NULL, bounds=cython.NULL, count=0, notes=0)
         self.kind, self.blank = "text", True
 
@@ -58,16 +58,58 @@ class Cut:
 
 def keep(tokens: pointer[Tokens], kind: str) -> Cut:
     """Copy tokens out of scratch memory."""
+    memory = PyBytes_FromStringAndSize(cython.NULL, _size_of(tokens))
+    return _cut(_copy(tokens, PyBytes_AS_STRING(memory)), memory, kind)
+
+
+@cython.final
+@cython.cclass
+class Shelf:
+    """The same for many segments, without the GIL. Put them all before asking for a Cut."""
+
+    def __init__(self) -> None:
+        self.memory, self.size = Buffer(), 0
+
+    def put(self, tokens: pointer[Tokens]) -> Py_ssize_t:
+        """Their place."""
+        place, size = self.size, _size_of(tokens)
+        _copy(tokens, cast(cython.p_char, self.memory.reserve(place + size, 1)) + place)
+        self.size += size + 7 & ~7  # which aligns the next
+        return place
+
+    def cut_at(self, place: Py_ssize_t, kind: str) -> Cut:
+        return _cut(cast(cython.p_char, self.memory.data) + place, self.memory, kind)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _size_of(tokens: pointer[Tokens]) -> cython.size_t:
     bounds_size = (tokens.count + 1) * sizeof(uint32_t)
-    text_size = tokens.bounds[tokens.count]
+    return sizeof(Tokens) + bounds_size + tokens.bounds[tokens.count] + layout.SLACK
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _copy(tokens: pointer[Tokens], start: cython.p_char) -> cython.p_char:
+    """The struct, the bounds and the text, in a row. The block may move afterwards."""
+    bounds_size, text_size = (tokens.count + 1) * sizeof(uint32_t), tokens.bounds[tokens.count]
+    memcpy(start, tokens, sizeof(Tokens))
+    memcpy(start + sizeof(Tokens), tokens.bounds, bounds_size)
+    memcpy(start + sizeof(Tokens) + bounds_size, tokens.text, text_size)
+    memset(start + sizeof(Tokens) + bounds_size + text_size, 0, layout.SLACK)
+    return start
+
+
+@cython.cfunc
+def _cut(copy: cython.p_char, memory: object, kind: str) -> Cut:
     cut: Cut = Cut.__new__(Cut)
-    cut.memory = PyBytes_FromStringAndSize(cython.NULL, bounds_size + text_size + layout.SLACK)
-    start = cast(pointer[uint8_t], PyBytes_AS_STRING(cut.memory))
-    cut.tokens = tokens[0]
-    cut.tokens.bounds = cast(pointer[uint32_t], memcpy(start, tokens.bounds, bounds_size))
-    cut.tokens.text = cast(pointer[uint8_t], memcpy(start + bounds_size, tokens.text, text_size))
-    memset(cut.tokens.text + text_size, 0, layout.SLACK)
-    cut.kind = kind
+    tokens = cython.address(cut.tokens)
+    memcpy(tokens, copy, sizeof(Tokens))
+    tokens.bounds = cast(pointer[uint32_t], copy + sizeof(Tokens))
+    tokens.text = cast(pointer[uint8_t], tokens.bounds + tokens.count + 1)
+    cut.memory, cut.kind = memory, kind
     cut.blank = tokens.notes & layout.IS_BLANK != 0 if kind == "text" else not tokens.count
     return cut
 

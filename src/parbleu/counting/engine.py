@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from parbleu.core.batch import SET_ASIDE, BadRowError, Batch
 from parbleu.core.containers import fingerprint
-from parbleu.core.counters import Counter
+from parbleu.core.counters import Collector, Counter
 from parbleu.core.formulas import Formula
 from parbleu.counting.precut import precut
 from parbleu.counting.tally import TALLY_SIZE, Total
@@ -210,15 +210,12 @@ class Engine:
             if batch.kind in ("ids", None):
                 padding.check(rows, self.method.ids, start == 0, batch.kind == "ids")
             if keep == "cuts":
-                counter, batch.cuts = (
-                    self._ready(Counter(_NO_FORMULA), _NO_FORMULA),
-                    each[start:stop],
-                )
+                counter = self._ready(Collector(_NO_FORMULA), _NO_FORMULA)
             total = counter.count(batch, table)
         except BadRowError as error:
             raise explained(error, rows) from None
-        if keep == "cuts":
-            each[start:stop] = batch.cuts
+        if isinstance(counter, Collector):
+            each[start:stop] = counter.cuts(batch)
         elif keep == "scores" and table:
             scores = memoryview(each)[start:stop]
             self.method.sentence_formula.score_rows(as_matrix(table, self.width), scores)

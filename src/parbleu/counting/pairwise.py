@@ -13,7 +13,7 @@ from parbleu.core import corpus
 from parbleu.core.cuts import Cut
 from parbleu.counting.chooser import Chooser, choice_for
 from parbleu.counting.engine import Engine, Method
-from parbleu.counting.ngrams import Scores, lengths_of, number_ngrams, sizes_of
+from parbleu.counting.ngrams import NumberedText, Scores, sizes_of
 from parbleu.counting.tally import UNSPACED, tally_of
 from parbleu.counting.threads import parallel_map, threads_for
 from parbleu.errors import InputError, warn
@@ -100,14 +100,17 @@ def _by_index(method: Method, sources: list[tuple[list[Cut], list[Cut], int]]) -
     """Look up, for each n-gram of a hypothesis, the members of the pool that share it."""
     formula = method.sentence_formula
     count, pool_count = len(sources[0][0]), len(sources[0][1])
-    kinds = [one for texts, pool, order in sources for one in number_ngrams(texts + pool, order)]
+    numbered = [
+        (NumberedText(texts + pool, method.threads), order) for texts, pool, order in sources
+    ]
+    kinds = [one for text, order in numbered for one in text.ngrams(order)]
     offsets = list(accumulate((len(kind.items) + 1 for kind in kinds), initial=0))
     items = np.concatenate(
         [kind.items + np.int64(offsets[n]) for n, kind in enumerate(kinds)], dtype=np.int64
     )
     owners = np.concatenate([kind.owners for kind in kinds])
     orders = np.repeat(np.arange(len(kinds), dtype=np.uint32), [len(kind.items) for kind in kinds])
-    sizes = np.hstack([sizes_of(lengths_of(texts + pool), order) for texts, pool, order in sources])
+    sizes = np.hstack([sizes_of(text.lengths, order) for text, order in numbered])
 
     in_pool = owners >= count
     holder_edges, holders = _grouped(

@@ -131,7 +131,7 @@ def _information(
             prefix_counts = counts
         return bits
 
-    by_order = zip(*NumberedText(cuts).map_shares(bits_in, order, threads), strict=True)
+    by_order = zip(*NumberedText(cuts, threads).map_shares(bits_in, order), strict=True)
     sizes = sizes_of(lengths_of([row[0] for row in segments]), order).sum(axis=0).tolist()
     return [
         math.fsum(np.concatenate(bits).data) / max(size, 1)

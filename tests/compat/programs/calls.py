@@ -88,6 +88,7 @@ def sacrebleu_as_meant():
 
 def sacrebleu_with_other_tokenizers():
     from sacrebleu import BLEU
+    from sacrebleu.tokenizers import tokenizer_zh
 
     class Reversed(BLEU):
         def _preprocess_segment(self, sent):
@@ -98,6 +99,8 @@ def sacrebleu_with_other_tokenizers():
     extended.tokenizer._post_tokenizer._re.append((re.compile("a"), " "))
     for metric in (Reversed(), replaced, extended):
         show(metric.corpus_score, texts(12), [texts(12), texts(12)])
+    tokenizer_zh._UCODE_RANGES.append(("\u3040", "\u30ff"))  # so that it cuts kana too
+    show(BLEU(tokenize="zh").corpus_score, ["ひらがなです"], [["ひらがなでした"]])
 
 
 def sacrebleu_misused():

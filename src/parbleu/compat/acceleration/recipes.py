@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ast
+import sys
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, islice
@@ -10,7 +12,7 @@ from types import ModuleType, NoneType
 from typing import Any, NamedTuple
 
 from parbleu.compat.acceleration.counts import LISTS, chooser_for
-from parbleu.compat.acceleration.patching import Originals, is_original
+from parbleu.compat.acceleration.patching import Originals, is_original, read_source
 from parbleu.core.formulas import BleuCounts, ChrfCounts
 from parbleu.counting.engine import Engine
 from parbleu.counting.tally import TALLY_SIZE
@@ -157,7 +159,19 @@ def _our_name_for(tokenizer: Any) -> str | None:
     """None for MeCab, SentencePiece, or any that the program has made or changed."""
     kind: Any = type(tokenizer)
     name, workings = _as_released(kind, kind.__call__)
+    if name == "zh":
+        module = sys.modules[kind.__module__]
+        if _released_ranges(module) != module._UCODE_RANGES:
+            return None
     return name if name and _workings(tokenizer) == workings else None
+
+
+@lru_cache(maxsize=1)
+def _released_ranges(module: ModuleType) -> Any:
+    """What counts as Chinese. It is read from the file, since a program may have changed it."""
+    body = ast.parse(read_source(module)).body
+    [table] = [statement.value for statement in body if isinstance(statement, ast.Assign)]
+    return ast.literal_eval(table)
 
 
 @lru_cache(maxsize=64)

@@ -41,6 +41,15 @@ def test_bleu_output():
     }
 
 
+@pytest.mark.parametrize(
+    ("smooth", "precisions"),  # from evaluate 0.4.6
+    [(False, [0.8333333333333334, 0.6, 0.25, 0.0]), (True, [0.8571428571428571, 2 / 3, 0.4, 0.25])],
+)
+def test_precisions_to_the_last_digit(smooth, precisions):
+    pair = {"predictions": ["the cat sat on the mat"], "references": ["the cat is on the mat"]}
+    assert evaluate.load("bleu").compute(**pair, smooth=smooth)["precisions"] == precisions
+
+
 def test_own_tokenizer():
     pair = {"predictions": ["abx "], "references": ["abc "]}
     assert evaluate.load("bleu").compute(**pair, tokenizer=list, max_order=1)["bleu"] == 3 / 4

@@ -126,9 +126,9 @@ def test_evaluate_itself(programs):
     printed, said = programs.alike(
         sys.executable, PROGRAMS / "modules.py", REFERENCE, FLUENT, *bleu
     )
-    alone, mixed_with_ours, *_ = json.loads(printed)
-    assert list(mixed_with_ours) == list(alone)
-    assert [alone, mixed_with_ours] == [pytest.approx(COMBINED, rel=1e-13)] * 2
+    alone, by_ours, by_theirs, *_ = json.loads(printed)  # each combines metrics of both kinds
+    assert list(by_ours) == list(by_theirs) == list(alone)
+    assert [alone, by_ours, by_theirs] == [pytest.approx(COMBINED, rel=1e-13)] * 3
     assert ("evaluate (BLEU)" in said, said.endswith("(chrF, TER)")) == (bool(bleu), True)
 
 

@@ -65,6 +65,10 @@ class Metric:
     def __len__(self) -> int:
         return len(self._predictions)
 
+    def _feature_names(self) -> list[str]:
+        """What `combine` asks of each metric, the real package's `combine` too."""
+        return ["predictions", "references"]
+
 
 class CombinedEvaluations:
     """Several metrics that take the same rows, and give one dict."""
@@ -143,8 +147,7 @@ def _original() -> Any:
 
 def _taken_by(metric: Any, inputs: dict[str, Any]) -> dict[str, Any]:
     """Some metrics take more, as comet takes `sources`."""
-    names = ("predictions", "references") if isinstance(metric, Metric) else metric._feature_names()
-    return {name: inputs[name] for name in names}
+    return {name: inputs[name] for name in metric._feature_names()}
 
 
 def _snapshot(predictions: Any, references: Any) -> tuple[list[Any], list[Any]]:
@@ -173,9 +176,11 @@ def _bleu(
     smoothing = "add-k-all" if smooth else "none"
     metric = bleu_with({"convention": "huggingface", "max_order": max_order, "smooth": smoothing})
     result = result_for(metric, corpus_rows(predictions, references))
+    # Not from the result's percentages, which would lose the last digit on their way back.
+    k, pairs = int(bool(smooth)), zip(result.counts, result.totals, strict=True)
     return {
         "bleu": result.score / 100,
-        "precisions": [(precision or 0.0) / 100 for precision in result.smoothed_precisions],
+        "precisions": [(matches + k) / max(total + k, 1) for matches, total in pairs],
         "brevity_penalty": result.bp,
         "length_ratio": result.sys_len / result.ref_len if result.ref_len else 0.0,
         "translation_length": result.sys_len,

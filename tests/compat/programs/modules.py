@@ -36,6 +36,7 @@ results = []
 for module, names in (
     (evaluate, ["scripts/chrf", "scripts/ter", "scripts/ter"]),
     (drop_in, ["chrf", "scripts/ter", "ter"]),
+    (evaluate, [drop_in.load("chrf"), "scripts/ter", drop_in.load("ter")]),
 ):
     combined = module.combine(names)
     combined.add(predictions="we ate bread", references=["we ate warm bread"])

@@ -179,6 +179,17 @@ def test_references_that_do_not_fit_raise(references):
         ours.corpus_bleu([A, X], references)
 
 
+@pytest.mark.parametrize("kind", ["BLEU", "CHRF", "TER"])
+def test_a_subclass_whose_change_would_be_lost_is_refused(kind):
+    change = {"_preprocess_segment": lambda self, text: A}
+    changed = type("Mine", (getattr(theirs, kind),), change)().corpus_score([X], [[Z]])
+    assert changed.score != getattr(theirs, kind)().corpus_score([X], [[Z]]).score
+    with pytest.raises(InputError, match="Mine replaces _preprocess_segment"):
+        type("Mine", (getattr(ours, kind),), change)
+    harmless = type("Mine", (getattr(ours, kind),), {"_label": "mine"})().corpus_score([X], [[A]])
+    assert harmless.score == pytest.approx(getattr(theirs, kind)().corpus_score([X], [[A]]).score)
+
+
 def test_other_bad_input():
     with pytest.raises(TypeError):
         ours.sentence_bleu(A, A)

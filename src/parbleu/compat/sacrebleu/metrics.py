@@ -30,6 +30,13 @@ Streams = Sequence[Sequence[str | None]]
 _COMMON_KEYS = {"nrefs": "#", "bs": "bs", "ar": "ar", "seed": "rs", "test": "t", "lang": "l"}
 _COMMON_KEYS |= {"origlang": "o", "subset": "S", "version": "v"}
 _LAYOUT = "references[k][i] is a reference of hypotheses[i], so for one each, pass [references]."
+# The private names through which a subclass changes sacreBLEU's scores. Nothing here uses them.
+_STEPS = {
+    *("_preprocess_segment", "_cache_references", "_extract_reference_info"),
+    *("_extract_corpus_statistics", "_compute_segment_statistics", "_get_closest_ref_len"),
+    *("_get_match_statistics", "_remove_punctuation", "_PUNCTS", "_compute_f_score"),
+    *("_aggregate_and_compute", "_compute_score_from_stats"),
+}
 
 
 class Metric(Generic[S]):
@@ -37,6 +44,14 @@ class Metric(Generic[S]):
 
     _score: type[S]
     _keys: ClassVar[dict[str, str]]  # the signature's own fields, with their short forms
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if replaced := _STEPS.intersection(dir(cls)):
+            raise InputError(
+                f"{cls.__name__} replaces {min(replaced)}, which this drop-in would never use. "
+                "Subclass the real sacreBLEU, and speed it up with parbleu.compat.accelerate()."
+            )
 
     def __init__(self, references: Streams | None) -> None:
         self._references = None if references is None else _streams(references, reused=True)

@@ -4,6 +4,7 @@ import csv
 import json
 import random
 import shutil
+import time
 import timeit
 from concurrent.futures import ThreadPoolExecutor
 
@@ -188,9 +189,12 @@ def test_threads_share_a_memo_that_stays_small(monkeypatch):
 
 
 def slows_down(short_job, long_job, by):
-    """A busy machine can only add time, so one quick run of the long job clears it."""
-    allowed = by * timeit.timeit(short_job, number=1)
-    return all(timeit.timeit(long_job, number=1) > allowed for _ in range(5))
+    """A busy machine adds to the allowance, which is wall time, and not to the job's CPU time."""
+    return all(
+        by * timeit.timeit(short_job, number=1)
+        < timeit.timeit(long_job, number=1, timer=time.thread_time)
+        for _ in range(10)
+    )
 
 
 def repeating(seed):

@@ -177,8 +177,15 @@ def test_ctrl_c_reaches_the_program_once(programs):
 
 
 @posix
-def test_the_way_of_other_systems_passes_on_a_signal():
-    program = "import os, signal, time; time.sleep(0.2); os.kill(os.getppid(), 15); time.sleep(30)"
+def test_the_way_of_other_systems_passes_on_a_signal(monkeypatch):
+    wait = subprocess.Popen.wait
+
+    def signalled_while_waiting(process):
+        signal.raise_signal(signal.SIGTERM)
+        return wait(process)
+
+    monkeypatch.setattr(subprocess.Popen, "wait", signalled_while_waiting)
+    program = "import signal; signal.alarm(60); signal.pause()"
     assert child._run_elsewhere([PYTHON, "-c", program], os.environ) == -signal.SIGTERM
 
 

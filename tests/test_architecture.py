@@ -95,6 +95,9 @@ def test_a_new_metric_is_one_module_and_one_line(monkeypatch, tmp_path, capsys):
     assert "100.00 ± 0.00" in printed(
         ["compare", "ref", "-i", "hyp", "ref", "-m", "recall", "--html", "r.html"]
     )
+    assert '"score": 20.0' in printed(
+        ["score", "ref", "-i", "hyp", "-m", "recall", "-sl", "-f", "json"]
+    )
     total = parbleu.RunningTotal("recall")
     total.update(["we ate"], [Z])
     assert total.compute().score == pytest.approx(100 / 3)

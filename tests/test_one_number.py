@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import pytest
 import sacrebleu
-from support import A, Z
+from support import A, Z, write
 
 import parbleu
 from parbleu import BLEU, CHRF, TER, InputError, InputWarning, RunningTotal
@@ -264,3 +264,27 @@ def test_dask_sees_spelled_out_lists_behind_an_empty_partition(score):
     frame = frame_of([(A, [A, Z], row) for row in range(50)])
     with pytest.raises(InputError, match="convert-string"):
         score(frame[frame["other"] >= 20], "hyp", "ref")
+
+
+def test_a_reward_for_chinese_has_only_the_notices_of_a_call():
+    outputs, references = [f"{CHINESE[0]}</s>"] * 8, [CHINESE[1]] * 8
+    _, expected = with_notices(lambda: parbleu.corpus_bleu(outputs, references))
+    _, notices = with_notices(lambda: Reward()(outputs, reference=references))
+    assert [one.replace("completions", "hypotheses") for one in notices] == expected
+
+
+def test_a_piped_group_that_is_cut_otherwise_says_so(command, tmp_path):
+    (tmp_path / "labels").write_text("en\n" * 2000 + "ja\n" * 10 + "en\n" * 20_000 + "ja\n" * 200)
+    rows = [ENGLISH] * 22_010 + [JAPANESE] * 200
+    files, piped = (command(rows, "--by", "labels", piped=piped) for piped in (False, True))
+    assert files.out != piped.out
+    assert (files.err, "could not be read again" in piped.err) == ("", True)
+
+
+def test_rerank_checks_the_file_and_not_each_list(run):
+    texts = [f"{A} {n}</s>" for n in range(800)]
+    texts[403] = "the red bo@@ at left</s>"
+    [notice] = run("rerank", write("texts", texts), "-n", "8").err.splitlines()
+    assert "texts: control tokens in 800 of 800" in notice
+    pieces = write("pieces", ["the red bo@@ at"] * 80)
+    assert "subword marks in 80 of 80" in run("rerank", pieces, "-n", "8", code=1).err

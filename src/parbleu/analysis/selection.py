@@ -18,5 +18,9 @@ def mbr_select(candidates: Any, metric: MetricLike = None) -> int:
     column = as_column(candidates, "candidates")
     if not column:
         raise InputError("There are no candidates to select from.")
-    means = np.sort(metric.pairwise(column, column), axis=1).mean(axis=1)  # sorted, for exact ties
-    return int(means.argmax() if metric.higher_is_better else means.argmin())
+    return best_in(metric.pairwise(column, column), metric.higher_is_better)
+
+
+def best_in(pairs: Any, higher_is_better: bool) -> int:
+    means = np.sort(pairs, axis=1).mean(axis=1)  # sorted, for exact ties
+    return int(means.argmax() if higher_is_better else means.argmin())

@@ -16,20 +16,22 @@ from parbleu.counting.engine import Engine, Method
 from parbleu.counting.ngrams import NumberedText, Scores, sizes_of
 from parbleu.counting.tally import UNSPACED, tally_of
 from parbleu.counting.threads import parallel_map, threads_for
-from parbleu.errors import InputError, warn
-from parbleu.segments.checks import Names, deliver, notices, of_single_texts
+from parbleu.errors import InputError
+from parbleu.segments.checks import of_single_texts
 from parbleu.segments.columns import Column, cells, take
+from parbleu.segments.findings import Findings
 from parbleu.segments.padding import check_arrays
 from parbleu.segments.rows import Rows, holds_text
 
 NgramSources = Callable[[Engine], list[tuple[Engine, int]]]
+Report = Callable[[Findings, int], None]  # takes what was found, and in how many texts
 
 MAX_PAIRS = 500_000_000  # a matrix of 4 GB
 _PAIRS_A_TASK = 16_384
 
 
 def score_pairwise(
-    chooser: Chooser, sources: NgramSources, hypotheses: Column, pool: Column
+    chooser: Chooser, sources: NgramSources, hypotheses: Column, pool: Column, report: Report
 ) -> Scores:
     shape, is_text = (len(hypotheses), len(pool)), holds_text(hypotheses)
     if shape[0] * shape[1] > MAX_PAIRS:
@@ -41,10 +43,12 @@ def score_pairwise(
     check_arrays(chooser.method.ids, hypotheses, pool)
 
     def against(engine: Engine, members: Column) -> Scores:
-        kinds = [(*_cut(one, hypotheses, members, is_text), n) for one, n in sources(engine) if n]
+        kinds = [
+            (*_cut(one, hypotheses, members, is_text, report), n) for one, n in sources(engine) if n
+        ]
         if kinds:
             return _by_index(engine.method, kinds)
-        return _one_by_one(engine, *_cut(engine, hypotheses, members, is_text), is_text)
+        return _one_by_one(engine, *_cut(engine, hypotheses, members, is_text, report), is_text)
 
     if not (is_text and chooser.is_auto):
         return against(chooser.by_row if is_text else chooser.for_tokens, pool)
@@ -70,7 +74,7 @@ def _by_tokenizer(chooser: Chooser, pool: Column) -> list[tuple[Engine, list[int
 
 
 def _cut(
-    engine: Engine, hypotheses: Column, pool: Column, is_text: bool
+    engine: Engine, hypotheses: Column, pool: Column, is_text: bool, report: Report
 ) -> tuple[list[Cut], list[Cut]]:
     """One call for both sides, so that each text is cut once and ids cannot meet words."""
     texts, members = cells(hypotheses), cells(pool)
@@ -80,8 +84,7 @@ def _cut(
     members += blank * (size - len(members))
     single = tuple(member if isinstance(member, str) else (member,) for member in members)
     _, findings, rows = engine.count(Rows(texts, [single], is_text), "cuts")
-    names = Names(references=["pool"])
-    deliver(notices([of_single_texts(findings)], size, names, engine.method.may_refuse), warn)
+    report(of_single_texts(findings), size)
     return [row[0] for row in rows[: len(hypotheses)]], [row[1] for row in rows[: len(pool)]]
 
 

@@ -34,7 +34,7 @@ class Reward:
         if not self.metric.higher_is_better:
             raise InputError(f"{self.metric.name} falls as output improves, so it is no reward.")
         self.__name__ = name or f"{self.metric.name.lower()}_reward"
-        self._noticed: set[str] = set()
+        self._noticed = {"opening"}  # a reward is cut by its own row on purpose, so that is no news
 
     def __call__(self, completions: Any, **columns: Any) -> list[float | None]:
         if self.reference not in columns:

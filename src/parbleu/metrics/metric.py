@@ -16,12 +16,13 @@ from parbleu.metrics.scorer import Scorer
 from parbleu.metrics.signature import Signature
 from parbleu.metrics.spec import Spec
 from parbleu.segments.checks import Names, Notice, deliver, notices, notices_of_row
-from parbleu.segments.columns import as_column
+from parbleu.segments.columns import Column, as_column
 from parbleu.segments.findings import Findings, Found
 from parbleu.segments.rows import Rows, corpus_rows, sentence_rows
 
 if TYPE_CHECKING:
     from parbleu.counting.ngrams import Scores
+    from parbleu.counting.pairwise import Report
 
 R = TypeVar("R", bound=Result)
 
@@ -37,7 +38,7 @@ class Metric(Generic[R]):
     convention: str
     normalize: bool
     strip: bool | None
-    aggregate: str
+    aggregate: str = "corpus"
     higher_is_better: ClassVar[bool] = True
     range: ClassVar[tuple[float, float]] = (0, 100)
 
@@ -139,10 +140,13 @@ class AdditiveMetric(Metric[R]):
 
     def pairwise(self, hypotheses: Any, pool: Any) -> Scores:
         """M[i, j] scores hypotheses[i] with pool[j] as its reference."""
-        from parbleu.counting.pairwise import score_pairwise
-
         sides = as_column(hypotheses, "hypotheses"), as_column(pool, "pool")
-        return score_pairwise(self._chooser, self._ngram_sources, *sides)
+
+        def report(findings: Findings, size: int) -> None:
+            names, may_refuse = Names(references=["pool"]), self._scorer.method.may_refuse
+            deliver(notices([findings], size, names, may_refuse), warn)
+
+        return pairs_of(self, *sides, report)
 
     def stats(self, hypotheses: Any, references: Any) -> Stats:
         """Counts that add with `+`, for `score`."""
@@ -188,6 +192,15 @@ def result_for(metric: Metric[R], rows: Rows) -> R:
     return metric._score_rows(rows)
 
 
+def pairs_of(
+    metric: AdditiveMetric[Any], hypotheses: Column, pool: Column, report: Report
+) -> Scores:
+    """`pairwise`, for a caller that gives the notices."""
+    from parbleu.counting.pairwise import score_pairwise
+
+    return score_pairwise(metric._chooser, metric._ngram_sources, hypotheses, pool, report)
+
+
 def notices_for(
     metric: Metric[Any], stats: Sequence[Stats], findings: Sequence[Findings], names: Names
 ) -> Iterator[Notice]:
@@ -203,7 +216,11 @@ def notices_for(
     yield from notices(
         findings, stats[0].tally.segments, names, metric._scorer.method.may_refuse, effect
     )
-    for choice in stats[0].lacking() if metric._chooser.is_auto else ():
+    yield from opening_notices(metric, stats[0])
+
+
+def opening_notices(metric: Metric[Any], stats: Stats) -> Iterator[Notice]:
+    for choice in stats.lacking() if metric._chooser.is_auto else ():
         yield Notice(
             "opening",
             f"The input opened with over {SPACED_OPENING:,} rows in a script with spaces and could "

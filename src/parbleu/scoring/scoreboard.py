@@ -15,6 +15,7 @@ from parbleu.metrics.metric import (
     AdditiveMetric,
     Metric,
     notices_for,
+    opening_notices,
     result_for,
     result_of,
     scorer_of,
@@ -135,6 +136,8 @@ class Scoreboard:
             cells = [cell for cell in self._cells if cell[1] == n]
             by_system = [self._findings[cell] for cell in cells]
             yield from notices_for(metric, [*map(self.overall, cells)], by_system, self.names)
+            for group in self._totals[0, n].values():
+                yield from opening_notices(metric, group)
 
     def segments(self, *, by_group: bool) -> Iterator[Segments]:
         """What was kept, in order, as cut for each row's group or for the whole."""

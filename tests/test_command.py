@@ -224,6 +224,10 @@ def test_metrics_by_the_names_of_their_variants(run):
     assert "choose from" in run("compare", REFERENCE, "-m", "nist", code=2).err
 
 
+def test_self_bleu_counts_a_files_rows_from_one(run):
+    assert "such as row 2:" in run("self-bleu", write("texts", [A, f"{A}</s>", A])).err
+
+
 def test_rerank_and_self_bleu(run):
     nbest = write(
         "nbest", [f"{n} ||| {text} ||| 0 ||| 0" for n, text in [(0, X), (0, A), (0, A), (1, Z)]]

@@ -251,6 +251,36 @@ def test_in_training_nothing_that_a_model_writes_raises_and_a_notice_comes_once(
         total.compute()
 
 
+def test_a_running_total_judges_the_layout_by_all_its_batches():
+    references = [[A, H[0]], [Z, H[1]]]
+    total, expected = RunningTotal(), sacrebleu.corpus_bleu([*H, *H, Z, A], [R * 3, H * 3]).score
+    for outputs in (H, H, [Z, A]):  # the last fits its references better when they are transposed
+        total.update(outputs, references)
+    assert total.compute().score == pytest.approx(expected)
+    total.reset()
+    total.update(H, [R, H])
+    with pytest.raises(InputError, match="seem to be transposed"):
+        total.compute()
+
+
+def test_a_group_that_is_full_of_marks_is_refused(run):
+    labels = ["big"] * 200 + ["small"] * 10
+    outputs = [H[0]] * 200 + ["the red bo@@ at left the dock"] * 10
+    words = (
+        "score",
+        write("ref", [A] * 210),
+        "-i",
+        write("hyp", outputs),
+        "--by",
+        write("by", labels),
+    )
+    assert "hyp (small): subword marks in 10 of 10" in run(*words, code=1).err
+    right = sacrebleu.corpus_bleu([H[0]], [[A]]).score
+    assert set(run(*words, "--strip", "-b").out.split()) == {f"{right:.2f}"}
+    write("hyp", [H[0]] * 208 + outputs[-2:])  # strays
+    assert "subword marks in 2 of 210" in run(*words).err
+
+
 NUMBERED = ["{}. ", "[{}] ", "utt{} ", "a{}.wav ", "{}|", "{},"]
 
 
@@ -276,6 +306,14 @@ def test_ids_are_refused_in_batches_of_any_size_and_despite_an_empty_output(form
         total.update(ours[start : start + size], theirs[start : start + size])
     with pytest.raises(InputError, match="an id before or after the text, on both sides, in 18"):
         total.compute()
+
+
+@pytest.mark.parametrize("without", [0, 7])
+def test_ids_are_refused_though_one_output_lacks_its_own(without):
+    ours, theirs = ([f"utt_{n} {text}" for n, text in enumerate(side * 9)] for side in (H, R))
+    ours[without] = H[without % 2]
+    with pytest.raises(InputError, match="on both sides, in 17 of 18"):
+        parbleu.corpus_bleu(ours, theirs)
 
 
 @pytest.mark.parametrize(

@@ -178,8 +178,8 @@ CASES = {
     "of_a_corpus, sized": case(ref('he said "go"\n' * 2), *systems(2, "he said “go”\n" * 2)),
     "of_a_sentence": case(ref(R1), hyp(H1 + "</s>")),
 }
-# The page has no control for the language.
-NOT_ON_THE_PAGE = {"uncut by lang", "not Chinese, by lang"}
+# The page has no control for the language, and no running total.
+NOT_ON_THE_PAGE = {"uncut by lang", "not Chinese, by lang", "layout"}
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from threading import Lock
 from typing import Any
@@ -28,14 +28,16 @@ def self_bleu(texts: Any, **settings: Any) -> Scores:
     return leave_one_out(bleu_with(settings), texts, "texts", warn)[0]
 
 
-def leave_one_out(metric: BLEU, texts: Any, name: str, notify: Notify) -> tuple[Scores, Signature]:
+def leave_one_out(
+    metric: BLEU, texts: Any, name: str, notify: Notify, numbers: Sequence[Any] | None = None
+) -> tuple[Scores, Signature]:
     """The scores, and their signature. Each text is cut as if it were its own reference."""
     column = as_column(texts, "texts")
     if len(column) < 2:
         raise InputError(f"Self-BLEU needs at least two texts; got {len(column)}.")
     metric = metric.replace(aggregate="corpus") if metric.aggregate == "mean" else metric
     scorer = scorer_of(metric)
-    stats, rows = scorer.count(Rows(column, [column], holds_text(column)), "cuts")
+    stats, rows = scorer.count(Rows(column, [column], holds_text(column), numbers=numbers), "cuts")
     findings = of_single_texts(stats.findings)
     deliver(notices_for(metric, [stats], [findings], Names([name], [name])), notify)
     cuts = [row[0] for row in rows]

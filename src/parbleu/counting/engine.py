@@ -15,7 +15,7 @@ from parbleu.segments import padding
 from parbleu.segments.causes import CAUSES
 from parbleu.segments.drift import out_of_step
 from parbleu.segments.findings import HYPOTHESES, Findings, found_in
-from parbleu.segments.line_ids import may_have_ids
+from parbleu.segments.line_ids import rows_with_ids
 from parbleu.segments.rows import Rows, explained
 from parbleu.segments.signs import (
     MAY_HAVE_MARKUP,
@@ -108,8 +108,8 @@ class Engine:
             findings[cause, side] = found_in(rows, side, found, CAUSES[cause].is_sized)
         if drifting and (found := out_of_step(rows, drifting)):
             findings["drift", HYPOTHESES] = found_in(rows, HYPOTHESES, found)
-        if rows.is_text and self.method.strip != "no" and may_have_ids(rows):
-            findings["line ids", HYPOTHESES] = found_in(rows, HYPOTHESES, range(rows.size), True)
+        if rows.is_text and self.method.strip != "no" and (found := rows_with_ids(rows)):
+            findings["line ids", HYPOTHESES] = found_in(rows, HYPOTHESES, found, sampled=True)
         return Counted(total, findings, each)
 
     def count_sentence(

@@ -90,8 +90,9 @@ def self_bleu(
     for spec in specs:
         corpus = open_corpus([], [spec], encodings=encodings, notify=listener.notify)
         names = [spec] if len(corpus.system_names) == 1 < len(specs) else corpus.system_names
-        for name, texts in zip(names, whole(list(corpus.chunks())).systems, strict=True):
+        chunk = whole(list(corpus.chunks()))
+        for name, texts in zip(names, chunk.systems, strict=True):
             if len(texts) < 2:
                 raise InputError(f"{name}: Self-BLEU needs at least two texts; got {len(texts)}.")
-            scores, signature = leave_one_out(metric, texts, name, listener.notify)
+            scores, signature = leave_one_out(metric, texts, name, listener.notify, chunk.ids)
             yield Diversity(name, scores, str(signature))

@@ -12,6 +12,9 @@ from parbleu.errors import InputError, warn
 from parbleu.metrics.metric import AdditiveMetric, R, notices_for, result_of, scorer_of
 from parbleu.metrics.registry import as_metric
 from parbleu.segments.checks import Names, Notice, deliver
+from parbleu.segments.columns import Column
+from parbleu.segments.findings import REFERENCES, Findings, Found
+from parbleu.segments.layouts import LayoutError, check_layout
 from parbleu.segments.rows import corpus_rows
 
 
@@ -31,9 +34,20 @@ class RunningTotal(Generic[R]):
         self.stats = Stats(scorer_of(self.metric).identity)
 
     def update(self, hypotheses: Any, references: Any) -> None:
-        rows, chooser = corpus_rows(hypotheses, references), scorer_of(self.metric).chooser
+        doubts: Findings = {}
+
+        def check_later(ours: Column, theirs: Column, is_text: bool) -> None:
+            try:
+                check_layout(ours, theirs, is_text)
+            except LayoutError:
+                doubts["layout", REFERENCES] = Found(len(ours), 0, None, f"{theirs[0]!s:.70}")
+
+        rows = corpus_rows(hypotheses, references, check_later)
+        chooser = scorer_of(self.metric).chooser
         counted = chooser.count_under(rows, self.stats.open_choices(chooser, rows))
-        self._add(Stats.of(self.stats.settings, rows.is_text, counted))
+        stats = Stats.of(self.stats.settings, rows.is_text, counted)
+        stats.findings |= doubts
+        self._add(stats)
 
     def compute(self) -> R:
         """The score so far. The total goes on."""

@@ -23,12 +23,15 @@ from parbleu.metrics.metric import (
 from parbleu.metrics.results import Result
 from parbleu.metrics.scorer import Scorer
 from parbleu.scoring.spool import Spool
-from parbleu.segments.checks import Names, Notice
+from parbleu.segments.checks import Names, Notice, notices
 from parbleu.segments.chunks import Chunk, Source, about_system, rows_by_label, whole
 from parbleu.segments.findings import Findings, added, copies_in
+from parbleu.segments.rows import Rows
 
 Cell = tuple[int, int]  # a system and a metric, by position
 Reduce = Callable[[Scorer, Choice, Any], Any]  # from the rows' totals to what is kept of each row
+
+_MOST_STRAY_ROWS = 5
 
 
 class Scored(NamedTuple):
@@ -83,10 +86,14 @@ class Scoreboard:
             except InputError as error:
                 raise about_system(error, self.names.systems[cell[0]], len(systems)) from None
             sums = _once_each(counted, lambda _, one: _by_group(one, grouping))
+            findings = next(iter(counted.values())).findings | copies_in(rows, chunk.sources)
+            by_label = {}
+            if chunk.labels and _marks_in(findings):
+                by_label = _findings_by_label(scorer_of(metric), rows, chunk.labels)
             for number, label in enumerate(groups or [None]):
                 totals = {choice: sums[choice][number] for choice in sums}
-                part._totals[cell][label] = Stats(scorer_of(metric).identity, rows.is_text, totals)
-            findings = next(iter(counted.values())).findings | copies_in(rows, chunk.sources)
+                stats = Stats(scorer_of(metric).identity, rows.is_text, totals, by_label.get(label))
+                part._totals[cell][label] = stats
             part._findings[cell] = added({}, findings, chunk.start)
             if self._reduce:
                 kept[cell] = self._reduced(scorer_of(metric), counted, self._reduce)
@@ -136,8 +143,20 @@ class Scoreboard:
             cells = [cell for cell in self._cells if cell[1] == n]
             by_system = [self._findings[cell] for cell in cells]
             yield from notices_for(metric, [*map(self.overall, cells)], by_system, self.names)
-            for group in self._totals[0, n].values():
-                yield from opening_notices(metric, group)
+            for label, group in self._totals[0, n].items():
+                if label is not None:
+                    yield from opening_notices(metric, group)
+                    yield from self._refusals_of(label, cells)
+
+    def _refusals_of(self, label: Any, cells: list[Cell]) -> Iterator[Notice]:
+        """Subword marks that are rare in the whole may fill one group."""
+        groups = [self._totals[cell][label] for cell in cells]
+        if any(marks := [_marks_in(group.findings) for group in groups]):
+            systems, references = ([f"{one} ({label})" for one in side] for side in self.names[:2])
+            names = self.names._replace(systems=systems, references=references)
+            may_refuse = scorer_of(self.metrics[cells[0][1]]).method.may_refuse
+            found = notices(marks, groups[0].tally.segments, names, may_refuse)
+            yield from (one for one in found if one.refuses)
 
     def segments(self, *, by_group: bool) -> Iterator[Segments]:
         """What was kept, in order, as cut for each row's group or for the whole."""
@@ -228,6 +247,21 @@ def _once_each(
     first = {id(one): choice for choice, one in counted.items()}
     values = {key: function(choice, counted[choice]) for key, choice in first.items()}
     return {choice: values[id(one)] for choice, one in counted.items()}
+
+
+def _marks_in(findings: Findings) -> Findings:
+    """Those that are too many to be strays."""
+    return {
+        (cause, side): found
+        for (cause, side), found in findings.items()
+        if cause in ("subwords", "escapes") and found.rows > _MOST_STRAY_ROWS
+    }
+
+
+def _findings_by_label(scorer: Scorer, rows: Rows, labels: Sequence[Any]) -> dict[Any, Findings]:
+    """A finding names only its first row, so each group is counted again."""
+    engine, members = scorer.chooser.engine(BY_ROW, rows.is_text), rows_by_label(labels)
+    return {label: engine.count(rows.take(some)).findings for label, some in members.items()}
 
 
 def _by_group(counted: Counted, grouping: Grouping) -> list[tuple[int, ...]]:

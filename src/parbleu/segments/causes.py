@@ -25,7 +25,7 @@ def _punctuation(what: str, least_rate: float) -> Cause:
 
 
 _STRAY = 0.005  # real systems leave a flaw in a line or two, which does not move a score
-_NEARLY_ALL = 0.8  # ids are found batch by batch, and one odd row hides its batch
+_NEARLY_ALL = 0.8  # a model may drop an id now and then
 _AS_GIVEN = "strip=False (--no-strip) scores the text as it is"
 _STRIP = "strip=True (--strip)"
 _UNCUT = "a script without spaces, which this tokenizer does not cut into words,"
@@ -57,6 +57,14 @@ CAUSES = {
         refused_rate=_NEARLY_ALL,
         holds_for=are_ids,
         is_of_pairs=True,
+    ),
+    # A call refuses this at once. In a running total, what a model wrote may fit so by chance.
+    "layout": Cause(
+        "references that seem to be transposed, or split into words,",
+        "references[i] holds the whole references of hypotheses[i]. If they are meant as they are, "
+        "pass parbleu.References(references)",
+        least_rate=0.5,
+        refused_rate=0.5,
     ),
     "uncut by lang": Cause(_UNCUT, _WRONG_LANG, 0.1, 0.1),
     "not Chinese, by lang": Cause(_UNCUT, _WRONG_LANG, 0.1, 0.1),

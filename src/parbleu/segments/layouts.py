@@ -18,6 +18,10 @@ _AS_THEY_ARE = (
 )
 
 
+class LayoutError(InputError):
+    """The hypotheses fit their references better in another layout."""
+
+
 def check_layout(hypotheses: Column, references: Column, is_text: bool) -> None:
     if not isinstance(references, (tuple, list)):
         return
@@ -35,7 +39,7 @@ def check_layout(hypotheses: Column, references: Column, is_text: bool) -> None:
     sample = range(min(len(references), _SAMPLE if is_text else 1))
     check_words([(hypotheses[row], as_sequence(references[row]) or ()) for row in sample], is_text)
     if is_text and _looks_transposed(hypotheses, references):
-        raise InputError(
+        raise LayoutError(
             "The references are square, and fit the hypotheses better when transposed. "
             "references[i] belongs to hypotheses[i]; from sacreBLEU's layout, pass "
             f"list(zip(*references)). {_AS_THEY_ARE}"
@@ -53,7 +57,7 @@ def check_words(rows: Sequence[tuple[Any, Sequence[Any]]], is_text: bool) -> Non
                 "the hypothesis as a string; for a corpus, call corpus_bleu."
             )
             if len(as_sequence(hypothesis) or ()) == 1:
-                raise InputError(f"{message} {_AS_THEY_ARE}")
+                raise LayoutError(f"{message} {_AS_THEY_ARE}")
             warn(message)
         return
     split = [row for row in rows if are_words(row[1]) and is_phrase(row[0])]
@@ -63,7 +67,7 @@ def check_words(rows: Sequence[tuple[Any, Sequence[Any]]], is_text: bool) -> Non
             "of one, join them with spaces, or split the hypotheses too."
         )
         if 2 * sum(spell_a_sentence(*row) for row in split) > len(split):
-            raise InputError(f"{message} {_AS_THEY_ARE}")
+            raise LayoutError(f"{message} {_AS_THEY_ARE}")
         warn(message)
 
 

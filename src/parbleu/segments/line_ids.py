@@ -20,17 +20,18 @@ _FEWEST_TO_SETTLE_A_DOUBT = 5
 _LONGEST_ID = 80
 
 
-def may_have_ids(rows: Rows) -> bool:
-    """Whether every row seems to, on both sides. Nearly always, the first row settles it."""
+def rows_with_ids(rows: Rows) -> list[int]:
+    """Those that seem to have one on both sides, if most do. Two rows nearly always settle it."""
+    found: list[int] = []
     for row in range(rows.size):
         hypothesis = rows.hypotheses[row]
         # An output that failed may have lost its id too.
-        if hypothesis != "" and not (isinstance(hypothesis, str) and _id_in(hypothesis + " ")):
-            return False
-        references = rows.references_of(row)
-        if not (references and all(map(_has_id_and_text, references))):
-            return False
-    return rows.size > 0
+        has_id = hypothesis == "" or (isinstance(hypothesis, str) and _id_in(hypothesis + " "))
+        if has_id and (texts := rows.references_of(row)) and all(map(_has_id_and_text, texts)):
+            found.append(row)
+        elif row > 2 * len(found):
+            return []
+    return found
 
 
 def are_ids(sample: Sequence[tuple[Any, ...]]) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from parbleu.core.batch import BadRowError
@@ -93,7 +93,9 @@ class Rows:
         return Rows(take(self.hypotheses, rows), references, self.is_text, numbers=numbers)
 
 
-def corpus_rows(hypotheses: Any, references: Any) -> Rows:
+def corpus_rows(
+    hypotheses: Any, references: Any, check: Callable[[Column, Column, bool], None] = check_layout
+) -> Rows:
     column = as_column(hypotheses, "hypotheses")
     if isinstance(references, References):
         rows = Rows(column, references.columns, holds_text(column), references.cuts)
@@ -107,7 +109,7 @@ def corpus_rows(hypotheses: Any, references: Any) -> Rows:
             f"hypotheses has shape {column.ids.shape}; it needs a row of ids a segment."
         )
     if column and not isinstance(references, References):
-        check_layout(column, rows.references[0], rows.is_text)
+        check(column, rows.references[0], rows.is_text)
     return rows
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from operator import attrgetter
-from threading import Lock
+from threading import get_ident
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from numpy.typing import NDArray
 
 from parbleu.core import corpus
 from parbleu.core.formulas import FRACTION_UNIT, BleuCounts
-from parbleu.counting.ngrams import Ngrams, NumberedText, Scores, sizes_of
+from parbleu.counting.ngrams import Ngrams, NumberedText, Numbers, Scores, sizes_of
 from parbleu.errors import InputError, Notify, warn
 from parbleu.metrics.bleu import BLEU, bleu_with
 from parbleu.metrics.conventions import CONVENTIONS
@@ -56,19 +58,18 @@ def leave_one_out(
     return scorer.score_rows(counts, is_sentence=True), signature
 
 
-def _matches(text: NumberedText, order: int) -> NDArray[np.int64]:
+def _matches(text: NumberedText, order: int) -> Numbers:
     """For each order, the clipped matches of each text."""
-    matches, lock = np.zeros((order, len(text.lengths)), np.int64), Lock()
+    by_thread: dict[int, Numbers] = defaultdict(
+        lambda: np.zeros((order, len(text.lengths)), np.uint32)
+    )
 
     def add(share: Iterator[Ngrams]) -> None:
-        for n, ngrams in enumerate(share):
-            found = np.zeros_like(text.lengths)
+        for ngrams, found in zip(share, by_thread[get_ident()], strict=True):
             corpus.count_shared(ngrams.items, ngrams.owners, found)
-            with lock:
-                matches[n] += found
 
     text.map_shares(add, order)
-    return matches
+    return reduce(np.add, by_thread.values())
 
 
 def _ref_lengths(
@@ -84,7 +85,8 @@ def _ref_lengths(
         return whole, (rest * FRACTION_UNIT + others // 2) // others
     if rule == "shortest":
         return np.where(lengths == ranked[0], ranked[1], ranked[0]), 0
-    own = np.searchsorted(ranked, lengths)  # one entry here is the text itself
+    shorter = np.bincount(ranked + 1, minlength=lengths.max() + 1).cumsum()
+    own = shorter[lengths]  # its place among the ranked, one of which is the text itself
     padded = np.concatenate([[-(2**40)], ranked, [2**40, 2**40]])
     below, above = padded[own], padded[own + 2]
     return np.where(lengths - below <= above - lengths, below, above), 0

@@ -107,7 +107,7 @@ def number_occurrences(grams: uint32_t[::1], owners: uint32_t[::1], items: uint3
 
 @cython.boundscheck(False)
 @cython.wraparound(False)
-def count_shared(items: uint32_t[::1], owners: uint32_t[::1], found: int64_t[::1]) -> None:
+def count_shared(items: uint32_t[::1], owners: uint32_t[::1], found: uint32_t[::1]) -> None:
     """For each segment: the k-th use of an n-gram matches if another has a k-th use too."""
     memory: Buffer = Buffer()
     is_shared = cast(pointer[uint8_t], memory.zeros(items.shape[0] + 1, 1))

@@ -140,6 +140,13 @@ def test_chrf_is_sacrebleus(texts, options):
     assert result.score == pytest.approx(peer._compute_f_score(expected), abs=1e-9)
 
 
+def test_chrf_of_precision_alone_breaks_ties_between_references_as_sacrebleu_does():
+    options = {"beta": 0, "eps_smoothing": True}
+    [expected] = sacrebleu.CHRF(**options)._extract_corpus_statistics(["ab"], [["cdefg"], ["c"]])
+    result = CHRF(convention="sacrebleu", **options).corpus(["ab"], [("cdefg", "c")])
+    assert list(result.stats.counts) == expected
+
+
 ter_options = st.fixed_dictionaries(
     dict.fromkeys(["normalized", "no_punct", "asian_support", "case_sensitive"], st.booleans())
 )
@@ -180,6 +187,13 @@ def test_ter_shifts_within_the_band_like_sacrebleu(hyp_length, ref_length, vocab
 @given(tricky_text, ter_options)
 def test_a_text_has_no_edits_against_itself(text, options):
     assert TER(**options).sentence(text, text).score == 0
+
+
+@pytest.mark.parametrize("end", ["\t", "\r", "\xa0", "\t\n-"])
+def test_ter_splits_a_last_possessive_as_sacrebleu_does(end):
+    texts = f"it is John's{end}", ["it is John's"]
+    expected = sacrebleu.TER(normalized=True).sentence_score(*texts).score
+    assert TER(normalized=True, convention="sacrebleu").sentence(*texts).score == expected
 
 
 def test_sacrebleu_normalizes_references_twice():

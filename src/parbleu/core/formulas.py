@@ -276,7 +276,8 @@ class ChrfFormula(Formula):
             precision = matches / hyp_size if hyp_size else 1e-16
             recall = matches / ref_size if ref_size else 1e-16
             if self.eps_smoothing:
-                f_scores += self._f_score(precision, recall) if precision or recall else 1e-16
+                is_defined: cython.bint = self.recall_weight * precision + recall > 0
+                f_scores += self._f_score(precision, recall) if is_defined else 1e-16
             elif hyp_size and ref_size:
                 precisions += precision
                 recalls += recall

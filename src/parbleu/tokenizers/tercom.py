@@ -44,5 +44,5 @@ def _asian_role(character: str, scripts: Sequence[Ranges]) -> str:
 
 
 def _rewritten(text: str) -> str:
-    text = decode_entities(text.replace("\n-", "").replace("\n", " "))
+    text = decode_entities(text.rstrip().replace("\n-", "").replace("\n", " "))
     return re.sub(_POSSESSIVE, " 's", text)

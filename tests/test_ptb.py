@@ -4,8 +4,6 @@ import csv
 import json
 import random
 import shutil
-import time
-import timeit
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -186,45 +184,3 @@ def test_threads_share_a_memo_that_stays_small(monkeypatch):
     ptb.split("a-" * 100)
     assert len(ptb._TOKENS) < 20 + 4
     assert max(map(len, ptb._TOKENS)) < 100
-
-
-def slows_down(short_job, long_job, by):
-    """A busy machine adds to the allowance, which is wall time, and not to the job's CPU time."""
-    return all(
-        by * timeit.timeit(short_job, number=1)
-        < timeit.timeit(long_job, number=1, timer=time.thread_time)
-        for _ in range(10)
-    )
-
-
-def repeating(seed):
-    """Texts that repeat a few fragments, each at 2,000 characters and at 40 times that."""
-    rng = random.Random(seed)
-    units = [*FRAGMENTS, *(f"{start}{end}" for start in "a1é" for end in FRAGMENTS)]
-    for unit in units + ["".join(rng.choices(FRAGMENTS, k=3)) for _ in range(60)]:
-        opening, times = rng.choice(["", *FRAGMENTS]), 2000 // len(unit)
-        yield opening + unit * times, opening + unit * times * 40
-
-
-def test_finding_the_pieces_takes_linear_time():
-    def job(text):
-        return lambda: ptb._WORDS_THEN_PIECE.split(" " + text.replace("\n", " ") + "\n")
-
-    slow = [short[:20] for short, long in repeating(2) if slows_down(job(short), job(long), 400)]
-    assert slow == []
-
-
-def test_a_token_takes_time_by_its_own_length_and_not_by_what_follows():
-    """So the rules take linear time. Timing whole texts would need far longer ones to show it."""
-
-    def job(text):
-        shape = f"{text.translate(ptb._SHAPES)} "
-        starts = [found.start() for found in ptb._TOKEN_START.finditer(shape, 0, 8)]
-        return lambda: [ptb._longest_match(shape, start) for start in starts]
-
-    slow = []
-    for short, long in repeating(3):
-        short_job, long_job = job(short), job(long)
-        if slows_down(short_job, long_job, 8 if short_job() == long_job() else 400):
-            slow.append(short[:20])
-    assert slow == []

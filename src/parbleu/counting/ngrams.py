@@ -54,7 +54,7 @@ class NumberedText:
         """Parts are numbered apart, in the cache, and then their vocabularies together."""
         places = np.concatenate([[0], self.lengths.cumsum()])
         step = max(_TOKENS_IN_A_PART, len(self) // _MOST_PARTS)
-        starts = np.unique(places.searchsorted(range(0, len(self), step))).tolist()
+        starts = sorted(set(places.searchsorted(np.arange(0, len(self), step)).tolist()))
         parts = [
             (slice(start, stop), slice(places[start], places[stop]))
             for start, stop in pairwise([*starts, len(cuts)])

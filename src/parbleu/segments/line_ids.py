@@ -63,6 +63,9 @@ def _has_id_and_text(text: str) -> bool:
 
 def _id_in(text: str) -> re.Match[str] | None:
     """An id has a digit. Looking for that first spares most commands compiling the pattern."""
+    if ")" in text and (found := closing_id_in(text)):
+        return found
     opening = text[:_LONGEST_ID]
-    has_digit = any(map(str.isdecimal, "".join(opening.split(None, 1)[:1])))
-    return closing_id_in(text) or (re.match(_OPENING_ID, opening) if has_digit else None)
+    word = opening.partition(" ")[0].partition("\t")[0]
+    has_digit = not word.isalpha() and any(map(str.isdecimal, word))
+    return re.match(_OPENING_ID, opening) if has_digit else None

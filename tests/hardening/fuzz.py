@@ -43,7 +43,7 @@ version: nan inf t s c case.lc tok.zh smooth."""
 SIGNATURE_PIECES = [*"||||:+.,[]-019e ", *SIGNATURE_WORDS.split()]
 TAG_WORDS = """<s> </s> <think> </think> <|im_end|> <｜x｜> [SEP] [THINK] [/THINK] __en__ eng_Latn
 >>deu<< <answer> </answer> analysis assistantfinal <|channel|> final <|message|> @@ ▁ ## Ġ ￭ </w>
-&apos; &#39; <unk> en_XX the boat"""
+&apos; &#39; <unk> en_XX the boat Thinking... ...done thinking. <eos> [gMASK]"""
 TAG_PIECES = [*"   \n<>|[]_`.\ufeff", *TAG_WORDS.split()]
 CAPTION_WORDS = "n't 's can not Mr. U.S. http:// www. .com <a> &amp; The dog 555 1/2"
 CAPTION_PIECES = [*"   \n.,-'\"()<>$%@#/:;!?aB1é’“…\xad", *CAPTION_WORDS.split()]

@@ -11,7 +11,7 @@ from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.parbleu.core import layout
 from cython.cimports.parbleu.core.alphabet import Alphabet
 from cython.cimports.parbleu.core.batch import Batch
-from cython.cimports.parbleu.core.cuts import Cut, Shelf, keep
+from cython.cimports.parbleu.core.cuts import Cut, keep
 from cython.cimports.parbleu.core.edits import Editor
 from cython.cimports.parbleu.core.formulas import Formula, MeanFormula, add_mean_length, as_tuple
 from cython.cimports.parbleu.core.layout import (
@@ -22,7 +22,6 @@ from cython.cimports.parbleu.core.layout import (
     Tokens,
 )
 from cython.cimports.parbleu.core.matching import Matcher
-from cython.cimports.parbleu.core.memory import Buffer
 from cython.cimports.parbleu.core.scanner import Scanner
 from cython.cimports.parbleu.core.screen import Screen
 
@@ -42,20 +41,11 @@ class Counter:
     the formula's counts. The subclasses count without the GIL.
     """
 
-    formula: Formula
-    function: Any
-    mean: MeanFormula
-    width: cython.int
-    hyp_scanner: Scanner
-    ref_scanner: Scanner
-    screen: Screen
-    matcher: Matcher
-    script: cython.int  # of the latest row, and so the best guess for the next
-
     def __init__(
         self, formula: Formula, function: Callable[[list[Cut]], Sequence[int]] | None = None
     ) -> None:
-        self.formula, self.function, self.matcher = formula, function, Matcher()
+        self.formula, self.matcher = formula, Matcher()
+        self.function: Any = function
 
     def use(self, alphabets: Sequence[Alphabet], screen: Screen, formula: Formula) -> None:
         """Call this first, with an alphabet for each script. `formula` is its own, or a mean."""
@@ -92,7 +82,6 @@ class Counter:
         batch.clear()
         return as_tuple(total, self.width)
 
-    @cython.cfunc
     def _add_batch(
         self, batch: Batch, total: pointer[int64_t], table: pointer[int64_t]
     ) -> cython.int:
@@ -105,9 +94,6 @@ class Counter:
         with cython.nogil:
             return self._add_rows(batch, total, table)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def _add_rows(
         self, batch: Batch, total: pointer[int64_t], table: pointer[int64_t]
     ) -> cython.int:
@@ -124,9 +110,6 @@ class Counter:
             self._add_row(batch, i, total, table)
         return 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def _add_row(
         self, batch: Batch, i: Py_ssize_t, total: pointer[int64_t], table: pointer[int64_t]
     ) -> cython.int:
@@ -163,9 +146,6 @@ class Counter:
         verdict = batch.signs and self.screen.verdict(hyp_notes, ref_notes) & batch.signs
         return batch.record(i, verdict) if verdict else 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def _count(
         self, batch: Batch, i: Py_ssize_t, hypothesis: pointer[Tokens], counts: pointer[int64_t]
     ) -> cython.int:
@@ -176,55 +156,6 @@ class Counter:
             for span in range(batch.starts[i] + 1, batch.starts[i + 1]):
                 cuts.append(keep(self.ref_scanner.scan(batch.spans + span), kind))
             self.formula.read(self.function(cuts), counts)
-        return 0
-
-
-@cython.final
-@cython.cclass
-class Collector(Counter):
-    """Counts nothing, and keeps the tokens of one batch."""
-
-    shelf: Shelf
-    place_memory: Buffer
-    places: pointer[Py_ssize_t]  # on the shelf, for each span
-
-    def __init__(self, formula: Formula) -> None:
-        Counter.__init__(self, formula)
-        self.shelf, self.place_memory = Shelf(), Buffer()
-
-    def cuts(self, batch: Batch) -> list[tuple[Cut, ...]]:
-        """For each row of the batch that it counted; none for a row that was set aside."""
-        rows, kind = [], batch.kind or "words"
-        for i in range(batch.rows):
-            cuts = []
-            if not (batch.findings and batch.verdicts[i] & layout.SET_ASIDE):
-                first = batch.starts[i]
-                cuts.append(self.shelf.cut_at(self.places[first], kind))
-                for span in range(first + 1, batch.starts[i + 1]):
-                    is_the_same: cython.bint = self.places[span] == self.places[first]
-                    cuts.append(
-                        cuts[0] if is_the_same else self.shelf.cut_at(self.places[span], kind)
-                    )
-            rows.append(tuple(cuts))
-        return rows
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
-    def _count(
-        self, batch: Batch, i: Py_ssize_t, hypothesis: pointer[Tokens], counts: pointer[int64_t]
-    ) -> cython.int:
-        places = self.place_memory.reserve(batch.size, sizeof(Py_ssize_t))
-        self.places, first = cast(pointer[Py_ssize_t], places), batch.starts[i]
-        own = batch.spans + first
-        self.places[first] = self.shelf.put(hypothesis)
-        for span in range(first + 1, batch.starts[i + 1]):
-            other = batch.spans + span
-            if other.data == own.data and other.length == own.length:  # as in Self-BLEU
-                self.ref_scanner.all_notes |= hypothesis.notes
-                self.places[span] = self.places[first]
-            else:
-                self.places[span] = self.shelf.put(self.ref_scanner.scan(other))
         return 0
 
 

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from parbleu.core.batch import SET_ASIDE, BadRowError, Batch
+from parbleu.core.collector import Collector
 from parbleu.core.containers import fingerprint
-from parbleu.core.counters import Collector, Counter
+from parbleu.core.counters import Counter
 from parbleu.core.formulas import Formula
 from parbleu.counting.precut import precut
 from parbleu.counting.tally import TALLY_SIZE, Total

@@ -156,6 +156,11 @@ def test_text_after_an_end_token_stays_with_a_notice(token):
     assert parbleu.corpus_bleu([text.partition(token)[0] for text in outputs], R).score == CLEAN
 
 
+def test_strip_removes_a_byte_order_mark_inside_a_segment():
+    outputs = [text.replace(" ", " \ufeff", 1) for text in H]
+    assert parbleu.corpus_bleu(outputs, R, strip=True).score == CLEAN
+
+
 def test_reasoning_that_never_ends_is_an_empty_answer():
     with pytest.warns(InputWarning, match="never ends"):
         result = parbleu.sentence_bleu(f"<think>It could be: {A}", A)

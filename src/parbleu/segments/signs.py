@@ -20,13 +20,14 @@ TAGS, PIECES, ESCAPES = (Note.FIRST_DETAIL << bit for bit in range(3))
 _CLUES = {
     TAGS: (
         # At the start of a segment.
-        *("^<", "^[ⒶⒶⒶ", "^[ⓐ", "^[|", "^__", "^>>", "^\ufeff", "^◁", "^ⓐⓐ_Ⓐ", "^ⓐⓐⓐ_Ⓐ"),
+        *("^<", "^[ⒶⒶⒶ", "^[ⓐ", "^[|", "^__", "^>>", "^◁", "^ⓐⓐ_Ⓐ", "^ⓐⓐⓐ_Ⓐ"),
         *("^startseq", "^Here is my tho", "^Here are my rea", "^Thinking..."),
         *("^analysis", "^assistant\n", "^system\n", "^user\n"),
         # Anywhere, since they may close a block that the prompt opened, or end the answer.
         *("</", "[/", "◁/", "|>", "[BEGIN F", "[unused", "<unused", "<end_", "<｜", "<eos>"),
+        "\ufeff",
         # At the end.
-        *(">$", "ⒶⒶⒶ]$", "[end]$", "|]$", "~[$", "\ufeff$", "endseq$", "_ⒶⒶ$", "_ⒶⒶ]$", "_Ⓐⓐⓐⓐ$"),
+        *(">$", "ⒶⒶⒶ]$", "[end]$", "|]$", "~[$", "endseq$", "_ⒶⒶ$", "_ⒶⒶ]$", "_Ⓐⓐⓐⓐ$"),
     ),
     PIECES: ("@@", " ##", "▁", " Ġ", "￭", "</w>"),
     ESCAPES: (

@@ -3,7 +3,7 @@
 from parbleu.core.screen import Note
 from parbleu.tokenizers.characters import within
 
-PIVOTS = "<[|_@#&▁◁Ġ￭"  # every clue that can stand inside a segment has one of these
+PIVOTS = "<[|_@#&▁◁Ġ￭\ufeff"  # every clue that can stand inside a segment has one of these
 
 (
     STRAIGHT_QUOTE,

@@ -86,6 +86,11 @@ def is_absent(cell: Any) -> bool:
     return cell is None or (type(cell) is list and cell.count(None) == len(cell))
 
 
+def first_in(cell: Any) -> Any:
+    """The cell, or its first reference if it has several."""
+    return cell[0] if cell and type(cell) is list else cell
+
+
 def tell_rows_apart(cells: Sequence[Any]) -> bool:
     """Whether nearly all differ. Real test sets repeat a sentence or two."""
     return len(set(map(str, cells))) >= 0.9 * len(cells)

@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from parbleu.errors import InputError
-from parbleu.readers.cells import Cells, as_list
+from parbleu.readers.cells import Cells, as_list, first_in
 from parbleu.readers.formats.text import Text
 from parbleu.readers.inputs import Field
 from parbleu.readers.names import is_id
@@ -67,5 +67,4 @@ def _out_of_order(texts: Field, lines: Field) -> Iterator[LineNumbers]:
 
 
 def _fit(cell: Any, line: str) -> int:
-    text = cell[0] if cell and type(cell) is list else cell
-    return len(character_ngrams(text, 3) & character_ngrams(line, 3))
+    return len(character_ngrams(first_in(cell), 3) & character_ngrams(line, 3))

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from parbleu.errors import InputError, Notify
-from parbleu.readers.cells import Role
+from parbleu.readers.cells import Role, first_in
 from parbleu.readers.formats.text import Text
 from parbleu.readers.inputs import Field
 from parbleu.readers.names import LONGEST_UNSPACED_NAME, is_usual
@@ -77,7 +77,7 @@ def _notice_values(
     def is_value(cell: Any) -> bool:
         return type(cell) is str and cell.startswith(_VALUE_STARTS) and cell.endswith(_VALUE_ENDS)
 
-    texts = (cell[0] if cell and type(cell) is list else cell for one in references for cell in one)
+    texts = (first_in(cell) for one in references for cell in one)
     if len(cells) > 1 and all(map(is_value, cells)) and 2 * sum(map(is_value, texts)) < len(cells):
         notify(
             f"{column} has brackets or quotation marks around every output, such as "
@@ -153,8 +153,7 @@ def _refuse_bars(column: Field, lines: list[str], opposite: list[list[Any]]) -> 
 
 
 def _length(cells: list[Any]) -> int:
-    """Of the first reference, where a cell has several."""
-    return sum(len((cell[0] if cell and type(cell) is list else cell) or "") for cell in cells)
+    return sum(len(first_in(cell) or "") for cell in cells)
 
 
 def _first_words(cells: list[Any]) -> list[str]:

@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from parbleu.errors import InputError
+from parbleu.readers.cells import first_in
 from parbleu.readers.inputs import Field
 from parbleu.segments.layouts import character_ngrams
 
@@ -86,4 +87,4 @@ def _each_fits_its_own(references: list[list[Any]], systems: list[list[Any]], ro
 
 
 def _ngrams(cell: Any) -> set[str]:
-    return character_ngrams(cell[0] if cell and type(cell) is list else cell, 4)
+    return character_ngrams(first_in(cell), 4)

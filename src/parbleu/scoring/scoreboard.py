@@ -146,15 +146,15 @@ class Scoreboard:
             for label, group in self._totals[0, n].items():
                 if label is not None:
                     yield from opening_notices(metric, group)
-                    yield from self._refusals_of(label, cells)
+                    yield from self._refusals_of(label, metric, cells)
 
-    def _refusals_of(self, label: Any, cells: list[Cell]) -> Iterator[Notice]:
+    def _refusals_of(self, label: Any, metric: Metric[Any], cells: list[Cell]) -> Iterator[Notice]:
         """Subword marks that are rare in the whole may fill one group."""
         groups = [self._totals[cell][label] for cell in cells]
         if any(marks := [_marks_in(group.findings) for group in groups]):
             systems, references = ([f"{one} ({label})" for one in side] for side in self.names[:2])
             names = self.names._replace(systems=systems, references=references)
-            may_refuse = scorer_of(self.metrics[cells[0][1]]).method.may_refuse
+            may_refuse = scorer_of(metric).method.may_refuse
             found = notices(marks, groups[0].tally.segments, names, may_refuse)
             yield from (one for one in found if one.refuses)
 

@@ -25,10 +25,10 @@ def cleaned(rows: Rows, positions: Sequence[int], strip: Strip) -> tuple[Rows, F
     clean_row = _clean_text if is_text else _clean_words
     places: dict[tuple[str, int], list[int]] = defaultdict(list)
     given = list(map(cells, (some.hypotheses, *some.references)))
-    columns = list(map(list, given))
-    in_doubt: Sequence[int] = range(some.size)
     if is_text and strip != "yes":
         columns, in_doubt = _trim(given, positions, places)
+    else:
+        columns, in_doubt = list(map(list, given)), range(some.size)
     for row in in_doubt:
         theirs = [
             (side, segment)
@@ -53,7 +53,7 @@ def cleaned(rows: Rows, positions: Sequence[int], strip: Strip) -> tuple[Rows, F
 
 def _trim(
     given: list[tuple[Any, ...]], positions: Sequence[int], places: dict[tuple[str, int], list[int]]
-) -> tuple[list[list[Any]], list[int]]:
+) -> tuple[list[list[Any]], Sequence[int]]:
     """The columns less their usual ends, which go into `places`, and the rows left in doubt."""
     clues = TAGS | PIECES | ESCAPES
     columns, states = zip(

@@ -309,8 +309,11 @@ def test_ids_are_refused_in_batches_of_any_size_and_despite_an_empty_output(form
     total = RunningTotal()
     for start in range(0, 18, size):
         total.update(ours[start : start + size], theirs[start : start + size])
-    with pytest.raises(InputError, match="an id before or after the text, on both sides, in 18"):
-        total.compute()
+    for score in (total.compute, lambda: parbleu.corpus_bleu(ours, theirs)):
+        with pytest.raises(
+            InputError, match="an id before or after the text, on both sides, in 18"
+        ):
+            score()
 
 
 @pytest.mark.parametrize("without", [0, 7])
